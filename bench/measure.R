@@ -1,0 +1,30 @@
+# What every suite measures with. The value of this file is a list of functions.
+list(
+  # Seconds per call of `run`: the best of up to `times` calls, stopping early
+  # once they have taken `budget` seconds.
+  seconds = function(run, times = 5, budget = 1) {
+    taken <- numeric()
+    while (length(taken) < times && sum(taken) < budget) {
+      gc(full = FALSE)
+      start <- Sys.time()
+      run()
+      taken <- c(taken, as.double(Sys.time() - start, units = "secs"))
+    }
+    min(taken)
+  },
+
+  # The smallest bulk effective sample size in an iteration x chain x variable
+  # array, or in one chain's iteration x variable matrix.
+  smallest_ess = function(draws) {
+    draws <- unclass(draws)
+    if (length(dim(draws)) == 2) dim(draws) <- c(nrow(draws), 1, ncol(draws))
+    min(ergodic:::summarise_array(draws)[, "ess_bulk"])
+  },
+  geometric_mean = function(x) exp(mean(log(x))),
+
+  # One row of a suite's table. `ratio` is how many times better than `against`
+  # ergodic is, and `target` the least that it should be.
+  result = function(case, against, ratio, target = NA, detail = "") {
+    data.frame(case, against, ratio, target, detail)
+  }
+)
