@@ -8,6 +8,8 @@ describe_value <- function(x) {
     if (is.character(x)) encodeString(x, quote = "\"") else format(x)
   } else if (is.function(x)) {
     "a function"
+  } else if (inherits(x, "ergodic_prior")) {
+    "a prior"
   } else if (is.data.frame(x)) {
     "a data frame"
   } else {
@@ -112,4 +114,12 @@ abort_unknown <- function(kind, name, known) {
     "Choose from {.code {shorten(known, 20)}}."
   }
   abort(c("There is no {kind} {.code {name}}.", i = hint))
+}
+
+check_names <- function(x, arg) {
+  if (!rlang::is_named(x)) abort("Each element of {.arg {arg}} needs a name.")
+  repeated <- unique(names(x)[duplicated(names(x))])
+  if (length(repeated) > 0) {
+    abort("{.arg {arg}} names {.code {shorten(repeated)}} more than once.")
+  }
 }

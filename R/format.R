@@ -13,3 +13,26 @@ shorten <- function(x, most = 5) {
   }
   c(x[seq_len(most)], paste("...", format_count(length(x) - most), "more"))
 }
+
+format_seconds <- function(seconds) {
+  units <- c(s = 1, min = 60, h = 3600)
+  unit <- units[max(1, which(seconds >= 2 * units))]
+  paste(ceiling(seconds / unit), names(unit))
+}
+
+# Rounds each estimate at the first digit of its Monte Carlo error.
+format_estimate <- function(x, error) {
+  unlist(Map(x, error, f = function(x, error) {
+    if (!is.finite(x) || !is.finite(error) || error == 0) {
+      return(format_number(x))
+    }
+    place <- floor(log10(error))
+    if (abs(place) <= 7) {
+      return(sprintf("%.*f", max(-place, 0), round(x, -place) + 0))
+    }
+    sprintf("%.*e", min(max(floor(log10(abs(x))) - place, 0), 15), x)
+  }), use.names = FALSE)
+}
+
+# Users' names and labels, with control characters made visible.
+format_label <- function(x) encodeString(x)

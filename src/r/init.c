@@ -4,8 +4,29 @@
 #include <R_ext/Visibility.h>
 #include <Rinternals.h>
 
+#include "chain/kernel.h"
+
+extern const kernel compare_kernel;
+extern const kernel normal_kernel;
+
+const kernel *const all_kernels[] = {
+  &compare_kernel,
+  &normal_kernel,
+  NULL
+};
+
+SEXP r_moments(SEXP y, SEXP group, SEXP group_count);
+SEXP r_streams(SEXP seed, SEXP count);
+SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP shape);
+SEXP r_run(SEXP name, SEXP model_inputs, SEXP chains, SEXP settings, SEXP out);
+SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings);
 
 static const R_CallMethodDef routines[] = {
+  {"moments", (DL_FUNC)(void (*)(void))r_moments, 3},
+  {"streams", (DL_FUNC)(void (*)(void))r_streams, 2},
+  {"variates", (DL_FUNC)(void (*)(void))r_variates, 4},
+  {"run", (DL_FUNC)(void (*)(void))r_run, 5},
+  {"summarise", (DL_FUNC)(void (*)(void))r_summarise, 3},
   {NULL, NULL, 0}
 };
 

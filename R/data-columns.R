@@ -1,0 +1,106 @@
+# Columns as people import them, turned into numbers and group labels.
+
+# bit64 keeps its integers in the bits of doubles, which only it can read.
+plain_column <- function(x) {
+  if (inherits(x, "integer64")) loadNamespace("bit64")
+  x
+}
+
+# Returns a plain integer or double vector without a copy.
+numeric_column <- function(x, name) {
+  if (is.character(x) || is.factor(x)) abort_text_column(x, name)
+  if (!(is.numeric(x) || is.logical(x)) || length(x) != NROW(x)) {
+    abort_argument(name, "a numeric vector", x)
+  }
+  if (is.object(x) || is.logical(x)) as.double(plain_column(x)) else x
+}
+
+abort_text_column <- function(x, name) {
+  values <- if (is.factor(x)) levels(x) else unique(x)
+  values <- encodeString(values[!is.na(values) & nzchar(values)])
+  bad <- values[is.na(suppressWarnings(as.double(values)))]
+  remedy <- if (length(bad) == 0) {
+    "Its values all read as numbers, such as {.val {utils::head(values, 3)}}:
+     convert it with {.code as.numeric(as.character(...))}."
+  } else if (any(grepl("[0-9],[0-9]", bad))) {
+    "If the commas are decimal marks, read the file with {.code dec = \",\"}."
+  } else {
+    "Correct them, or read codes for missing values with {.arg na.strings}."
+  }
+  abort(c(
+    "{.arg {name}} must be numeric, not {if (is.factor(x)) 'a factor' else
+     'text'}.",
+    x = if (length(bad) > 0) "These are not numbers: {.val {shorten(bad)}}.",
+    i = remedy
+  ))
+}
+
+# Returns a factor, perhaps with unused levels. Blank labels are missing.
+label_column <- function(x, name, quiet) {
+  if (!is.atomic(x) || is.null(x) || length(x) != NROW(x)) {
+    abort_argument(name, "a vector of group labels", x)
+  }
+  if (!is.factor(x)) x <- as_factor(x)
+  tidy <- tidy_labels(levels(x), name, quiet)
+  if (!identical(tidy, levels(x)) || anyNA(tidy) || anyDuplicated(tidy)) {
+    levels(x) <- tidy
+  }
+  x
+}
+
+# As factor(), which would turn every row into text.
+as_factor <- function(x) {
+  values <- sort(unique(plain_column(x)))
+  labels <- as.character(values)
+  codes <- if (inherits(x, "integer64")) {
+    match(as.character(x), labels)
+  } else {
+    match(x, values)
+  }
+  structure(codes, levels = labels, class = "factor")
+}
+
+tidy_labels <- function(labels, name, quiet) {
+  unreadable <- encodeString(labels[!validEnc(labels)])
+  if (length(unreadable) > 0) {
+    abort(c(
+      "{.arg {name}} has unreadable labels: {.val {shorten(unreadable)}}.",
+      i = "Read the file with its {.arg fileEncoding}."
+    ))
+  }
+  tidy <- trimws(labels, whitespace = "[\\h\\v]")
+  tidy[tidy == ""] <- NA
+  padded <- labels[which(tidy != labels)]
+  if (length(padded) > 0) {
+    inform(
+      "Removed the spaces around labels of {.arg {name}}:
+       {.val {shorten(padded)}}.", quiet
+    )
+  }
+  tidy
+}
+
+warn_similar_labels <- function(labels, name) {
+  lower <- tolower(labels)
+  similar <- labels[lower %in% lower[duplicated(lower)]]
+  if (length(similar) > 0) {
+    warn(c(
+      "Labels of {.arg {name}} differ only in case: {.val {shorten(similar)}}.",
+      i = "They are separate groups. Use {.fn tolower} to merge them."
+    ))
+  }
+}
+
+# Evaluates one side of a formula.
+formula_column <- function(term, data, env) {
+  rlang::try_fetch(eval(term, data, env), error = function(error) {
+    absent <- setdiff(all.vars(term), names(data))
+    absent <- absent[!vapply(absent, exists, TRUE, envir = env)]
+    if (length(absent) > 0 && !is.null(data)) {
+      abort_unknown("`data` column", absent[1], names(data))
+    }
+    abort(
+      "Can't evaluate {.code {deparse1(term)}} in the formula.", parent = error
+    )
+  })
+}

@@ -1,0 +1,162 @@
+# Grouped data, reduced once to what a normal likelihood depends on:
+#
+# labels, n, mean, squares   For each group; `squares` is about its mean.
+# outcome                    The outcome's name.
+# rows                       Where there were rows, a list of parts: each has
+#                            `y`, and `group` as a factor or one label. They are
+#                            the user's vectors, not copies.
+# group_term                 The right side of the formula, if it has groups.
+new_groups <- function(labels, n, mean, squares, outcome = "y", rows = NULL,
+                       group_term = NULL) {
+  variance <- squares / pmax(n, 1)
+  in_range <- abs(mean) < 1e90 & variance < 1e180 &
+    (variance > 1e-180 | variance == 0)
+  if (!isTRUE(all(in_range))) abort_range(outcome)
+  mget(names(formals()))
+}
+
+abort_range <- function(name) {
+  abort(c(
+    "{.arg {name}} is too large or too small to square safely.",
+    i = "Change its units, to values below 1e90 with a spread above 1e-90."
+  ))
+}
+
+# Groups with no observations, for draws from the prior alone.
+empty_groups <- function(labels) {
+  zeros <- numeric(length(labels))
+  new_groups(labels, zeros, zeros, zeros)
+}
+
+# From a formula with `data`, a vector or sample_stats(). `arg` is the argument
+# that holds `x`, and the label of a lone sample.
+as_groups <- function(x, data, arg, quiet) {
+  check_supplied(x, arg)
+  if (inherits(x, "formula")) {
+    return(formula_groups(x, data, quiet))
+  }
+  if (!is.null(data)) {
+    abort(c(
+      "{.arg data} goes with a formula, and {.arg {arg}} is not one.",
+      i = "Write {.code outcome ~ group} or {.code outcome ~ 1}, and give other
+           arguments by name."
+    ))
+  }
+  if (inherits(x, "ergodic_sample_stats")) {
+    return(stats_groups(x, arg))
+  }
+  reduce_rows(numeric_column(x, arg), arg, arg, quiet)
+}
+
+formula_groups <- function(formula, data, quiet) {
+  check_formula(formula)
+  if (!is.null(data) && !is.list(data) && !is.environment(data)) {
+    abort_argument("data", "a data frame", data)
+  }
+  env <- environment(formula)
+  outcome <- deparse1(formula[[2]])
+  y <- numeric_column(formula_column(formula[[2]], data, env), outcome)
+  term <- formula[[3]]
+  if (identical(term, 1)) {
+    return(reduce_rows(y, outcome, outcome, quiet))
+  }
+  name <- deparse1(term)
+  group <- label_column(formula_column(term, data, env), name, quiet)
+  if (length(group) != length(y)) {
+    abort(
+      "{.arg {outcome}} has {length(y)} value{?s}, but {.arg {name}} has
+       {length(group)}."
+    )
+  }
+  groups <- reduce_rows(y, group, outcome, quiet, term)
+  warn_similar_labels(groups$labels, name)
+  groups
+}
+
+check_formula <- function(formula) {
+  term <- formula[[length(formula)]]
+  operators <- c("+", "-", "*", ":", "/", "|", "^", "%in%", "(")
+  if (length(formula) != 3 || rlang::is_call(term, operators) ||
+        identical(term, quote(.)) || is.numeric(term) && term != 1) {
+    abort(c(
+      "The formula must be {.code outcome ~ group} or {.code outcome ~ 1}, not
+       {.code {deparse1(formula)}}.",
+      i = "To group by several columns, use {.code interaction(a, b)}."
+    ))
+  }
+}
+
+# `group` is a factor, or the one label of all rows.
+reduce_rows <- function(y, group, outcome, quiet, group_term = NULL) {
+  labels <- if (is.factor(group)) levels(group) else group
+  moments <- .Call(C_moments, y, if (is.factor(group)) group, length(labels))
+  rownames(moments) <- c("n", "mean", "squares", "min", "max", "extremes")
+  used <- moments["n", ] > 0
+  moments <- as.list(as.data.frame(t(moments[, used, drop = FALSE])))
+  check_moments(moments, outcome)
+  dropped <- length(y) - sum(moments$n)
+  if (dropped > 0) {
+    inform(
+      "Dropped {dropped} observation{?s} of {.arg {outcome}} with a missing
+       {if (is.factor(group)) 'value or label' else 'value'}.", quiet
+    )
+  }
+  new_groups(
+    labels[used], moments$n, moments$mean, moments$squares, outcome,
+    list(list(y = y, group = group)), group_term
+  )
+}
+
+check_moments <- function(moments, name) {
+  n <- sum(moments$n)
+  if (n == 0) abort("{.arg {name}} has no observations that are not missing.")
+  ends <- unique(c(moments$min, moments$max))
+  if (!all(is.finite(ends))) {
+    abort(c(
+      "{.arg {name}} has infinite values.",
+      i = "Correct them, or set them to {.code NA} to drop them."
+    ))
+  }
+  if (any(moments$squares == 0 & moments$max > moments$min)) abort_range(name)
+  binary <- length(ends) == 2 && sum(moments$extremes) == n
+  if (binary && n >= (if (all(ends %in% 0:2)) 3 else 8)) {
+    warn(class = "ergodic_binary", c(
+      "{.arg {name}} takes only the values {.val {sort(ends)}}, which a normal
+       model describes poorly.",
+      i = "If these are group codes, write {.code outcome ~ group}. For a binary
+           outcome, give {.fn metropolis} a binomial likelihood."
+    ))
+  }
+}
+
+# Two lots of groups as one.
+bind_groups <- function(first, second) {
+  fields <- c("labels", "n", "mean", "squares", "rows")
+  both <- Map(c, first[fields], second[fields])
+  if (is.null(first$rows) || is.null(second$rows)) both["rows"] <- list(NULL)
+  do.call(new_groups, both)
+}
+
+reorder_groups <- function(groups, order) {
+  fields <- c("labels", "n", "mean", "squares")
+  replace(groups, fields, lapply(groups[fields], `[`, order))
+}
+
+# The complete rows, with each one's group as a position among the labels.
+group_rows <- function(groups) {
+  if (is.null(groups$rows)) {
+    abort("This needs the rows of the data, and there are only summaries.")
+  }
+  y <- unlist(lapply(groups$rows, `[[`, "y"), use.names = FALSE)
+  group <- unlist(lapply(groups$rows, function(part) {
+    group <- as.factor(part$group)
+    rep_len(match(levels(group), groups$labels)[group], length(part$y))
+  }))
+  complete <- !is.na(y) & !is.na(group)
+  list(y = as.double(y[complete]), group = group[complete])
+}
+
+# The variance within groups, or 0 where the data show none.
+pooled_variance <- function(groups) {
+  sum(groups$squares) / max(sum(groups$n) - length(groups$n), 1)
+}

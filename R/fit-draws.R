@@ -1,0 +1,76 @@
+#' Extract the draws of a fit
+#'
+#' @param x A fit.
+#' @inheritParams summary.ergodic_fit
+#' @param row.names,optional Unused.
+#' @return `as.array()` gives iteration by chain by variable. `as.matrix()` has
+#'   a column for each variable, with the chains one after another.
+#'   `as.data.frame()` is that matrix followed by the columns `.chain`,
+#'   `.iteration` and `.draw`.
+#' @examples
+#' fit <- gibbs_normal(midge)
+#' dim(as.array(fit))
+#' head(as.data.frame(fit, variables = "theta"))
+#' @name draws
+#' @export
+as.array.ergodic_fit <- function(x, variables = NULL, ...) {
+  check_no_dots(...)
+  if (is.null(variables)) {
+    return(x$draws)
+  }
+  x$draws[, , select_variables(variables, fit_variables(x)), drop = FALSE]
+}
+
+#' @rdname draws
+#' @export
+as.matrix.ergodic_fit <- function(x, variables = NULL, ...) {
+  draws <- as.array(x, variables, ...)
+  attributes(draws) <- list(
+    dim = c(draw_count(x), dim(draws)[3]),
+    dimnames = list(NULL, dimnames(draws)[[3]])
+  )
+  draws
+}
+
+# The generic fixes the name `row.names`, and data.frame() passes arguments of
+# its own in the dots.
+#' @rdname draws
+#' @export
+as.data.frame.ergodic_fit <- function(x,
+                                      row.names = NULL, # nolint: object_name.
+                                      optional = FALSE, ..., variables = NULL) {
+  if (!is.null(row.names)) abort("Give {.arg variables} by name.")
+  extra <- list(...)
+  extra$stringsAsFactors <- NULL # nolint: object_name.
+  do.call(check_no_dots, extra)
+  chosen <- select_variables(variables, fit_variables(x))
+  columns <- lapply(chosen, function(j) c(x$draws[, , j]))
+  list2DF(c(stats::setNames(columns, fit_variables(x)[chosen]), list(
+    .chain = rep(seq_len(ncol(x$draws)), each = nrow(x$draws)),
+    .iteration = rep(seq_len(nrow(x$draws)), ncol(x$draws)),
+    .draw = seq_len(draw_count(x))
+  )))
+}
+
+fit_variables <- function(fit) dimnames(fit$draws)[[3]]
+
+draw_count <- function(fit) nrow(fit$draws) * ncol(fit$draws)
+
+check_is_fit <- function(fit, arg = deparse(substitute(fit))) {
+  check_supplied(fit, arg)
+  if (!inherits(fit, "ergodic_fit")) abort_argument(arg, "a fit", fit)
+}
+
+# The draws of variables that a method needs, with a column for each name.
+needed_draws <- function(fit, variables) {
+  absent <- setdiff(variables, fit_variables(fit))
+  if (length(absent) > 0) {
+    abort(c(
+      "This needs the draws of {.code {shorten(absent)}}, which were not kept.",
+      i = "Add them to {.arg keep}."
+    ))
+  }
+  draws <- fit$draws[, , variables, drop = FALSE]
+  dim(draws) <- c(draw_count(fit), length(variables))
+  draws
+}

@@ -1,0 +1,88 @@
+#' Predict new observations
+#'
+#' Draws from the posterior predictive distribution: one new observation from
+#' each group for each draw of the parameters. It uses R's generator, so
+#' [set.seed()] makes it repeatable.
+#'
+#' @param object A fit of a model with data.
+#' @param newdata The groups to predict: their labels, or a data frame with the
+#'   grouping column. `NULL` gives each group once.
+#' @param type `"draws"`.
+#' @param ... Must be empty.
+#' @return A matrix with a row for each draw and a column for each group.
+#' @examples
+#' fit <- gibbs_compare(score ~ school, data = math_scores)
+#' new_scores <- predict(fit)
+#' mean(new_scores[, "school1"] > new_scores[, "school2"])
+#' @export
+predict.ergodic_fit <- function(object, newdata = NULL, type = "draws", ...) {
+  check_no_dots(...)
+  method <- model_family(object$model)$predict %||% predict_groups
+  method(object, newdata, type)
+}
+
+predict_groups <- function(fit, newdata, type) {
+  if (is.null(fit$model$data)) {
+    abort("This fit has no model for its data, so it can't predict them.")
+  }
+  check_choice(type, "draws")
+  labels <- new_labels(fit$model$data, newdata)
+  check_memory(draw_count(fit), 4 * length(labels))
+  parameters <- group_parameters(fit, labels)
+  count <- length(parameters$mean)
+  errors <- if (is.null(parameters$df)) {
+    stats::rnorm(count)
+  } else {
+    stats::rt(count, parameters$df)
+  }
+  new <- parameters$mean + parameters$sd * errors
+  colnames(new) <- labels
+  new
+}
+
+# The distribution of an observation from each labelled group: matrices `mean`
+# and `sd` with a row per draw and, for t errors, a `df` per draw.
+group_parameters <- function(fit, labels) {
+  observe <- model_family(fit$model)$observe %||% observe_known_groups
+  observe(fit, labels)
+}
+
+observe_known_groups <- function(fit, labels) {
+  observation <- fit$model$observation
+  known <- fit$model$data$labels
+  group <- match(labels, known)
+  if (anyNA(group)) {
+    abort_unknown("`newdata` group", labels[is.na(group)][1], known)
+  }
+  list(
+    mean = needed_draws(fit, observation$mean[group]),
+    sd = needed_draws(fit, observation$sd[group]),
+    df = if (!is.null(observation$df)) c(needed_draws(fit, observation$df))
+  )
+}
+
+# The label of the group that each row of `newdata` belongs to.
+new_labels <- function(data, newdata) {
+  if (is.null(newdata)) {
+    return(data$labels)
+  }
+  if (is.data.frame(newdata)) {
+    if (length(data$labels) == 1 && is.null(data$group_term)) {
+      return(rep(data$labels, nrow(newdata)))
+    }
+    newdata <- group_column(data$group_term, newdata)
+  }
+  if (!is.atomic(newdata) || length(newdata) == 0) {
+    abort_argument("newdata", "group labels or a data frame", newdata)
+  }
+  trimws(as.character(plain_column(newdata)))
+}
+
+group_column <- function(term, newdata) {
+  if (is.null(term)) {
+    abort("The fit had no formula, so give {.arg newdata} as group labels.")
+  }
+  absent <- setdiff(all.vars(term), names(newdata))
+  if (length(absent) > 0) abort("{.arg newdata} has no column {.val {absent}}.")
+  formula_column(term, newdata, globalenv())
+}

@@ -1,0 +1,133 @@
+#' Run controls
+#'
+#' Every sampler takes these arguments, by their full names.
+#'
+#' @param draws Draws kept per chain: exactly this many, whatever `thin` is.
+#' @param warmup Iterations that each chain runs and discards first. Adaptive
+#'   samplers tune themselves then, and only then. `NULL` lets the sampler
+#'   choose, and its choice never depends on `draws`.
+#' @param thin Iterations per kept draw: draw *k* is iteration
+#'   `warmup + k * thin`. `NULL` lets the sampler choose.
+#' @param chains The number of chains, up to 1,000. Each has its own random
+#'   stream.
+#' @param init Where the chains start. A vector or a named list is one start,
+#'   and an unnamed list holds one per chain. Names match by name. Built-in
+#'   models disperse whatever is left out.
+#' @param keep The names of the variables to store, or `NULL` for all. `"theta"`
+#'   stands for every `theta[...]`.
+#' @param seed A whole number, which leaves R's own generator untouched. `NULL`
+#'   takes one from R's generator, so that [set.seed()] works.
+#' @param cores The most threads to use. The draws are the same for any number.
+#' @param parallel How chains run side by side: `"threads"`.
+#' @param quiet `TRUE` silences progress and messages, but never warnings.
+#'
+#' @section Convergence:
+#' Every run checks itself. It warns, with advice, where a variable's R-hat is
+#' above 1.01, or its bulk or tail effective sample size is below 400.
+#'
+#' @section Interrupts:
+#' An interrupted run returns the draws that all chains have reached, with a
+#' warning. If there are none yet, the interrupt goes on to the caller.
+#'
+#' @section Limits:
+#' A run holds at most 2,147,483,647 draws over all chains, at eight bytes for
+#' each kept variable. One that would not fit in the free memory is refused
+#' before it starts.
+#'
+#' @section Conditions:
+#' Errors inherit from `ergodic_error`, and warnings from `ergodic_warning`.
+#' @name run_controls
+NULL
+
+control_names <- c(
+  "draws", "warmup", "thin", "chains", "init", "keep", "seed", "cores",
+  "parallel", "quiet"
+)
+
+# Checks the controls among the arguments of the sampler that calls it.
+check_controls <- function(env = parent.frame()) {
+  chains <- check_count(env$chains, max = 1000, arg = "chains")
+  optional <- function(arg, ...) {
+    if (!is.null(env[[arg]])) check_count(env[[arg]], ..., arg = arg)
+  }
+  list(
+    draws = check_count(
+      env$draws, max = .Machine$integer.max %/% chains, arg = "draws"
+    ),
+    warmup = optional("warmup", min = 0),
+    thin = optional("thin", max = 1e6),
+    chains = chains,
+    init = split_init(env$init, chains),
+    keep = env$keep,
+    seed = optional("seed", min = -2^53, max = 2^53),
+    cores = check_count(env$cores, arg = "cores"),
+    parallel = check_choice(env$parallel, "threads", arg = "parallel"),
+    quiet = check_flag(env$quiet, arg = "quiet")
+  )
+}
+
+# A list of starts: none, one for all chains, or one for each.
+split_init <- function(init, chains) {
+  if (is.null(init)) {
+    return(list())
+  }
+  if (!is.list(init) || !is.null(names(init))) {
+    return(list(init))
+  }
+  if (length(init) != chains) {
+    abort(c(
+      "{.arg init} holds {length(init)} start{?s} for {chains} chain{?s}.",
+      i = "An unnamed list has one start per chain. A vector or a named list is
+           one start."
+    ))
+  }
+  init
+}
+
+# One start as a plain vector, in which `list(b = 1:2)` is `b[1]` and `b[2]`.
+flatten_start <- function(start) {
+  if (!is.list(start)) {
+    return(c(check_numbers(start, arg = "init")))
+  }
+  if (length(start) == 0 || !rlang::is_named(start)) {
+    abort("Each value of a start in {.arg init} needs a name.")
+  }
+  parts <- Map(names(start), start, f = function(name, value) {
+    labels <- names(value) %||% seq_along(value)
+    value <- c(check_numbers(value, arg = paste0("init$", name)))
+    block <- if (length(value) > 1) list(labels)
+    stats::setNames(value, block_names(name, block))
+  })
+  unlist(unname(parts))
+}
+
+# Puts the given values, by name or else in order, over the defaults.
+match_values <- function(given, defaults, arg) {
+  if (is.null(names(given))) {
+    if (length(given) != length(defaults)) {
+      abort(c(
+        "{.arg {arg}} has {length(given)} value{?s}, not {length(defaults)}.",
+        i = "The variables are {.code {shorten(names(defaults), 10)}}."
+      ))
+    }
+    return(stats::setNames(given, names(defaults)))
+  }
+  check_names(given, arg)
+  unknown <- setdiff(names(given), names(defaults))
+  if (length(unknown) > 0) {
+    abort_unknown(paste0("`", arg, "` variable"), unknown[1], names(defaults))
+  }
+  replace(defaults, names(given), given)
+}
+
+# The start that the user gave for a chain of a built-in model, over `defaults`.
+chain_start <- function(controls, chain, defaults, positive = character()) {
+  if (length(controls$init) == 0) {
+    return(defaults)
+  }
+  given <- flatten_start(controls$init[[min(chain, length(controls$init))]])
+  start <- match_values(given, defaults, "init")
+  bad <- intersect(positive, names(which(start < 1e-300)))
+  if (length(bad) > 0) abort("{.arg init} must be positive for {.code {bad}}.")
+  start
+}

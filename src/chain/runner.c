@@ -1,0 +1,145 @@
+#include "chain/runner.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "chain/threads.h"
+
+static const double ROUND_SECONDS = 0.1;
+static const double DEADLINE_SECONDS = 0.25;
+static const double WORTH_A_THREAD_SECONDS = 3e-4;
+
+typedef struct {
+  const run_plan *plan;
+  uint64_t kept_before; /* draws that earlier runs kept */
+  uint64_t goal, slice; /* the clock is read after each slice of iterations */
+  double deadline;
+  /* Draws wait in a worker's block, to reach the columns a cache line or more
+   * at a time. */
+  double *blocks[MOST_THREADS];
+  size_t block_rows;
+  bool *failed;
+} round_plan;
+
+static double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static uint64_t clamp(uint64_t x, uint64_t least, uint64_t most) {
+  return x < least ? least : x > most ? most : x;
+}
+
+static uint64_t draws_kept(const chain *c, uint64_t thin) {
+  return c->iteration > c->warmup ? (c->iteration - c->warmup) / thin : 0;
+}
+
+static void store_block(const run_plan *plan, const double *block, size_t rows,
+                        size_t offset) {
+  const size_t width = plan->sizes.values;
+  for (size_t j = 0; j < plan->column_count; j++) {
+    const double *from = block + plan->columns[j].value;
+    double *to = plan->columns[j].draws + offset;
+    for (size_t i = 0; i < rows; i++)
+      to[i] = from[i * width];
+  }
+}
+
+static bool advance(const round_plan *round, size_t index, double *block) {
+  const run_plan *plan = round->plan;
+  const kernel moves = *plan->kernel;
+  const void *model = plan->model;
+  chain *c = plan->chains[index];
+  if (c->iteration == 0 && moves.start && !moves.start(model, c))
+    return false;
+
+  const uint64_t kept = draws_kept(c, plan->thin);
+  uint64_t next_kept = c->warmup + (kept + 1) * plan->thin;
+  size_t offset = index * plan->draws + (size_t)(kept - round->kept_before);
+  size_t rows = 0;
+  do {
+    const uint64_t stop = clamp(c->iteration + round->slice, 0, round->goal);
+    while (c->iteration < stop) {
+      if (c->iteration == c->warmup)
+        memset(c->tally, 0, plan->sizes.tallies * sizeof(double));
+      if (!moves.step(model, c))
+        return false;
+      if (++c->iteration != next_kept)
+        continue;
+      next_kept += plan->thin;
+      moves.record(model, c, block + rows * plan->sizes.values);
+      if (++rows == round->block_rows) {
+        store_block(plan, block, rows, offset);
+        offset += rows;
+        rows = 0;
+      }
+    }
+  } while (c->iteration < round->goal && seconds_now() < round->deadline);
+  store_block(plan, block, rows, offset);
+  return true;
+}
+
+static void advance_task(void *context, size_t index, size_t worker) {
+  const round_plan *round = context;
+  const run_host *host = &round->plan->host;
+  if (host->turn)
+    host->turn(host->data, index);
+  round->failed[index] = !advance(round, index, round->blocks[worker]);
+}
+
+/* Takes every chain to the goal. If steps turn out slow, the goal comes back to
+ * where the furthest chain stands, and the host gets pauses on the way. */
+static const chain *run_round(round_plan *round, size_t threads) {
+  const run_plan *plan = round->plan;
+  for (bool level = false; !level;) {
+    round->deadline = seconds_now() + DEADLINE_SECONDS;
+    run_tasks(advance_task, round, plan->chain_count, threads);
+    round->goal = plan->chains[0]->iteration;
+    level = true;
+    for (size_t i = 0; i < plan->chain_count; i++) {
+      const chain *c = plan->chains[i];
+      if (round->failed[i])
+        return c;
+      level = level && c->iteration == round->goal;
+      round->goal = clamp(c->iteration, round->goal, UINT64_MAX);
+    }
+    plan->host.pause(plan->host.data, level);
+  }
+  return NULL;
+}
+
+const chain *run_chains(const run_plan *plan) {
+  const chain *first = plan->chains[0];
+  const size_t threads = clamp(clamp(plan->threads, 1, plan->chain_count), 1,
+                               plan->host.turn ? 1 : MOST_THREADS);
+  round_plan round = {.plan = plan,
+                      .kept_before = draws_kept(first, plan->thin),
+                      .block_rows =
+                          clamp(2048 / (plan->sizes.values + 1), 16, 256),
+                      .failed = run_alloc(plan->chain_count, sizeof(bool))};
+  for (size_t i = 0; i < threads; i++)
+    round.blocks[i] =
+        run_alloc(round.block_rows * plan->sizes.values, sizeof(double));
+  const uint64_t last =
+      first->warmup + (round.kept_before + plan->draws) * plan->thin;
+
+  uint64_t length = 1;
+  double expected_seconds = 0;
+  while (first->iteration < last) {
+    const uint64_t from = first->iteration;
+    const double began = seconds_now();
+    round.goal = clamp(from + length, 0, last);
+    round.slice = clamp(length / 32, 1, 1024);
+    const chain *failed = run_round(
+        &round, expected_seconds > WORTH_A_THREAD_SECONDS ? threads : 1);
+    if (failed)
+      return failed;
+    const double taken = fmax(seconds_now() - began, 1e-9);
+    const double growth = fmin(ROUND_SECONDS / taken, 8);
+    length = (uint64_t)ceil((double)(first->iteration - from) * growth);
+    expected_seconds = taken * growth;
+  }
+  return NULL;
+}

@@ -1,0 +1,34 @@
+/* Small dense linear algebra. Matrices are n by n and column-major, and a
+ * factor is lower triangular: nothing above its diagonal is read. */
+#ifndef ERGODIC_MATH_LINALG_H
+#define ERGODIC_MATH_LINALG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Replaces the lower triangle of a by L, where a = L L'. False unless a is
+ * finite and positive definite. */
+bool cholesky(double *a, size_t n);
+
+/* In place: x becomes L x, L^-1 x and L'^-1 x. These are loops, because a BLAS
+ * call costs more than their work at the sizes that chains use. */
+void lower_multiply(const double *factor, size_t n, double *x);
+void lower_solve(const double *factor, size_t n, double *x);
+void lower_transpose_solve(const double *factor, size_t n, double *x);
+
+static inline double dot(const double *x, const double *y, size_t n) {
+  /* Separate sums let the additions overlap. */
+  double sum[4] = {0};
+  size_t i = 0;
+  for (; i + 4 <= n; i += 4) {
+    sum[0] += x[i] * y[i];
+    sum[1] += x[i + 1] * y[i + 1];
+    sum[2] += x[i + 2] * y[i + 2];
+    sum[3] += x[i + 3] * y[i + 3];
+  }
+  for (; i < n; i++)
+    sum[0] += x[i] * y[i];
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+#endif

@@ -1,0 +1,72 @@
+#include "diagnostics/summary.h"
+#include "chain/threads.h"
+#include "r/values.h"
+
+/* Draws summarised between two looks for an interrupt, and the fewest that
+ * repay a thread. */
+static const size_t BATCH_DRAWS = 2000000, THREAD_DRAWS = 30000;
+
+typedef struct {
+  summary_plan plan;
+  const double *draws;
+  const int *variables;
+  summary *results;
+  void *work[MOST_THREADS];
+} summary_job;
+
+static void summary_task(void *context, size_t task, size_t worker) {
+  const summary_job *job = context;
+  const size_t slice = job->plan.stored * job->plan.chains;
+  const double *x = job->draws + (size_t)(job->variables[task] - 1) * slice;
+  job->results[task] = summarise(&job->plan, x, job->work[worker]);
+}
+
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
+/* A column of results for each of `variables`, which index the array. */
+SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings) {
+  inputs in = inputs_from(settings);
+  SEXP dim = Rf_getAttrib(draws, R_DimSymbol);
+  input_require(TYPEOF(draws) == REALSXP && Rf_length(dim) == 3, "draws");
+  input_require(TYPEOF(variables) == INTSXP, "variables");
+  summary_job job = {.plan = {.stored = (size_t)INTEGER(dim)[0],
+                              .chains = (size_t)INTEGER(dim)[1],
+                              .step = input_count(&in, "step", INT32_MAX),
+                              .tail = input_real(&in, "tail")},
+                     .draws = REAL_RO(draws),
+                     .variables = INTEGER_RO(variables)};
+  input_require(job.plan.step > 0 && job.plan.tail >= 0 && job.plan.tail <= 1,
+                "settings");
+  job.plan.draws = job.plan.stored / job.plan.step;
+  const size_t total = job.plan.draws * job.plan.chains;
+  const size_t count = (size_t)XLENGTH(variables);
+  input_require(total > 0 && total <= INT32_MAX, "draws");
+  for (size_t i = 0; i < count; i++)
+    input_require(job.variables[i] >= 1 && job.variables[i] <= INTEGER(dim)[2],
+                  "variables");
+
+  double *scores = (double *)R_alloc(total, sizeof(double));
+  normal_scores(&job.plan, scores);
+  job.plan.scores = scores;
+  const size_t threads =
+      least(least(input_count(&in, "cores", INT32_MAX), MOST_THREADS),
+            least(count, 1 + count * total / THREAD_DRAWS));
+  input_require(threads > 0 || count == 0, "cores");
+  /* Not zeroed: only slow chains touch most of it. */
+  for (size_t i = 0; i < threads; i++)
+    job.work[i] = R_alloc(summary_work(&job.plan), 1);
+
+  SEXP results = PROTECT(
+      Rf_allocMatrix(REALSXP, sizeof(summary) / sizeof(double), (int)count));
+  job.results = (summary *)REAL(results);
+  for (size_t left = count; left > 0;) {
+    const size_t batch = least(left, threads * (1 + BATCH_DRAWS / total));
+    run_tasks(summary_task, &job, batch, threads);
+    job.variables += batch;
+    job.results += batch;
+    left -= batch;
+    R_CheckUserInterrupt();
+  }
+  UNPROTECT(1);
+  return results;
+}

@@ -1,0 +1,19 @@
+/* Checked reading of R values. A failed check raises an R error. */
+#ifndef ERGODIC_R_VALUES_H
+#define ERGODIC_R_VALUES_H
+
+#include <Rinternals.h>
+
+#include "chain/inputs.h"
+
+struct inputs {
+  SEXP list;
+  bool calls_r;
+};
+
+inputs inputs_from(SEXP list);
+
+/* NULL, in R's sense, where there is no such element. */
+SEXP list_element(SEXP list, const char *name);
+
+#endif
