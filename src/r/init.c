@@ -8,13 +8,18 @@
 
 extern const kernel compare_kernel;
 extern const kernel normal_kernel;
+extern const kernel adaptive_kernel;
+extern const kernel metropolis_kernel;
 
 const kernel *const all_kernels[] = {
   &compare_kernel,
   &normal_kernel,
+  &adaptive_kernel,
+  &metropolis_kernel,
   NULL
 };
 
+SEXP r_shift_point(SEXP list);
 SEXP r_moments(SEXP y, SEXP group, SEXP group_count);
 SEXP r_streams(SEXP seed, SEXP count);
 SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP shape);
@@ -22,6 +27,7 @@ SEXP r_run(SEXP name, SEXP model_inputs, SEXP chains, SEXP settings, SEXP out);
 SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings);
 
 static const R_CallMethodDef routines[] = {
+  {"shift_point", (DL_FUNC)(void (*)(void))r_shift_point, 1},
   {"moments", (DL_FUNC)(void (*)(void))r_moments, 3},
   {"streams", (DL_FUNC)(void (*)(void))r_streams, 2},
   {"variates", (DL_FUNC)(void (*)(void))r_variates, 4},

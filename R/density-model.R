@@ -1,0 +1,181 @@
+# A user's density as a model, for metropolis() and nuts().
+
+most_parameters <- 1e5
+
+# What those samplers do with their shared arguments, found in `env`. Returns
+# the density with its bounds, and the user's starts in its variables' order.
+check_density_call <- function(dots, call, env = parent.frame()) {
+  dots <- fill_unnamed(dots, "init", env)
+  if (eval(quote(missing(f)), env)) check_function(arg = "f")
+  f <- check_function(env$f, "f")
+  check_claims(f, call, names(formals(rlang::frame_fn(env))))
+  if (eval(quote(missing(init) || is.null(init)), env)) {
+    abort("{.arg init} is needed: a point where {.arg f} is finite.")
+  }
+  controls <- check_controls(env)
+  density <- as_density(f, dots, controls$init[[1]], env$log)
+  if (length(density$init) > most_parameters) {
+    abort("{.arg init} has over {format_count(most_parameters)} parameters.")
+  }
+  template <- stats::setNames(density$init, density$variables)
+  density$starts <- lapply(controls$init, function(start) {
+    start <- flatten_start(start)
+    ordered <- match_values(start, template, "init")
+    if (length(start) < length(template)) {
+      abort("Each start in {.arg init} needs a value for every parameter.")
+    }
+    unname(ordered)
+  })
+  density$lower <- per_parameter(env$lower, density, "lower", -Inf)
+  density$upper <- per_parameter(env$upper, density, "upper", Inf)
+  crossed <- density$variables[density$lower >= density$upper]
+  if (length(crossed) > 0) {
+    abort(
+      "{.arg lower} must be below {.arg upper} for {.code {shorten(crossed)}}."
+    )
+  }
+  list(density = density, controls = controls)
+}
+
+# A value for each parameter: one for all, in order, or by name. A base name
+# stands for its block, and parameters that no name covers get the `default`.
+per_parameter <- function(x, density, arg, default = NA) {
+  variables <- density$variables
+  if (!is.numeric(x) || length(x) == 0 || anyNA(x)) {
+    abort_argument(arg, "numbers", x)
+  }
+  values <- rlang::rep_named(variables, as.double(default))
+  if (is.null(names(x))) {
+    x <- as.double(x)
+    if (length(x) == 1) x <- rep(x, length(values))
+    return(unname(match_values(x, values, arg)))
+  }
+  check_names(x, arg)
+  for (name in names(x)[order(names(x) %in% variables)]) {
+    values[select_variables(name, variables, arg)] <- x[[name]]
+  }
+  absent <- shorten(variables[is.na(values)])
+  if (anyNA(values)) abort("{.arg {arg}} has no value for {.code {absent}}.")
+  unname(values)
+}
+
+density_model <- function(density, ..., inputs, user = list(), tallies = NULL) {
+  bounds <- density[c("lower", "upper")]
+  named <- !is.null(names(density$init)) || length(density$init) == 1
+  blocks <- if (named) {
+    scalar_blocks(density$variables)
+  } else {
+    base <- base_names(density$variables[1])
+    rlang::rep_named(base, list(list(as.character(seq_along(density$init)))))
+  }
+  new_model(
+    ..., inputs = c(bounds, inputs), blocks = blocks,
+    tallies = c("accepted", "not_a_number", tallies), calls_r = TRUE,
+    user = c(density[c("f", "args")], user),
+    density = c(bounds, list(log = density$log, names = names(density$init)))
+  )
+}
+
+describe_bounds <- function(density) {
+  bounded <- which(is.finite(density$lower) | is.finite(density$upper))
+  if (length(bounded) == 0) {
+    return(NULL)
+  }
+  lower <- density$lower[bounded]
+  upper <- density$upper[bounded]
+  text <- paste0(
+    ifelse(is.finite(lower), paste(signif(lower, 7), "< "), ""),
+    format_label(density$variables[bounded]),
+    ifelse(is.finite(upper), paste(" <", signif(upper, 7)), "")
+  )
+  paste0("Bounds: ", toString(shorten(text)), ".")
+}
+
+density_callback <- function(model, f = model$user$f) {
+  new_callback(f, model$user$args, model$density$names)
+}
+
+# The log density as a function of a plain vector. It is NaN where `f` fails,
+# and so is safe to try anywhere.
+density_function <- function(model) {
+  f <- callback_function(density_callback(model))
+  function(x) {
+    if (any(x < model$density$lower | x > model$density$upper)) {
+      return(-Inf)
+    }
+    suppressWarnings(tryCatch(error = function(error) NaN, {
+      value <- f(x)
+      if (!is.numeric(value) && !is.logical(value) || length(value) != 1) {
+        return(NaN)
+      }
+      as.double(if (model$density$log) value else log(value))
+    }))
+  }
+}
+
+# The `run` hook. `more` holds any other callbacks, by input name.
+run_density <- function(model, run, more = list(), gradient = NULL) {
+  value <- density_callback(model)
+  target <- list(value = value, log = model$density$log, gradient = gradient)
+  is_f <- function(frame) identical(sys.function(frame), model$user$f)
+  guard_callbacks(
+    run(c(model$inputs, more, list(target = target))),
+    rejects = is_f,
+    blame = function(frames) {
+      at <- function(callback) format_point(callback$env$.x, model$variables)
+      if (!is.null(value$env$.x)) paste0("`f` failed at ", at(value), ".")
+    }
+  )
+}
+
+# The log density at `x`, or an error that says what is wrong with `f` there.
+checked_log_density <- function(model, x, place = "at") {
+  at <- paste(place, format_point(x, model$variables))
+  value <- rlang::try_fetch(
+    suppressWarnings(callback_function(density_callback(model))(x)),
+    error = function(error) abort("{.arg f} failed {at}.", parent = error)
+  )
+  if (!is.numeric(value) && !is.logical(value) || length(value) != 1) {
+    abort(c(
+      "{.arg f} must return one number, but {at} it gave
+       {describe_value(value)}.",
+      i = if (length(value) > 1) "Did you forget to {.fn sum} over the data?"
+    ))
+  }
+  if (isTRUE(value == Inf)) {
+    abort(c(
+      "{.arg f} is {.code Inf} {at}.",
+      i = "Check its sign, and declare any bounds with {.arg lower} and
+           {.arg upper}."
+    ))
+  }
+  if (!model$density$log && isTRUE(value < 0)) {
+    abort(c(
+      "{.arg f} is negative {at}, which a density can't be.",
+      i = "If it returns a log density, drop {.code log = FALSE}. Otherwise
+           declare its bounds with {.arg lower} and {.arg upper}."
+    ))
+  }
+  as.double(if (model$density$log) value else log(value))
+}
+
+explain_density <- function(model, point) {
+  checked_log_density(model, point)
+  abort(
+    "{.arg f} gave an unusable value at {format_point(point, model$variables)},
+     but not when it was called there again.",
+    class = "ergodic_mismatch"
+  )
+}
+
+warn_not_a_number <- function(fit) {
+  count <- sum(fit_tallies(fit)[, "not_a_number"])
+  if (count > 0) {
+    warn(class = "ergodic_nan", c(
+      "{.arg f} was NaN, or met a singular matrix, at {format_count(count)}
+       proposed {cli::qty(count)}point{?s} after warm-up. Those were rejected.",
+      i = "The draws are right if the density is zero there. To say so, give
+           {.arg lower} and {.arg upper}, or return {.code -Inf}."
+    ))
+  }
+}

@@ -1,0 +1,125 @@
+# Checking and dispersing the starts of chains on a user's density.
+
+# A function that gives each chain's start. `adaptive` samplers work in free
+# coordinates, and disperse a lone start.
+density_starts <- function(model, starts, adaptive) {
+  function(chain) {
+    start <- starts[[min(chain, length(starts))]]
+    if (chain <= length(starts)) {
+      check_start(model, start, adaptive)
+      if (chain == 1) check_scale_of_density(model, start)
+    } else if (adaptive) {
+      start <- disperse(model, start)
+    }
+    start
+  }
+}
+
+check_start <- function(model, start, strictly) {
+  bounds <- model$density
+  outside <- start < bounds$lower | start > bounds$upper |
+    strictly & (start == bounds$lower | start == bounds$upper)
+  if (any(outside)) {
+    abort(
+      "{.arg init} must lie {if (strictly) 'strictly ' else ''}between
+       {.arg lower} and {.arg upper}, but has
+       {format_point(start[outside], model$variables[outside])}."
+    )
+  }
+  value <- checked_log_density(model, start, "at the start,")
+  if (!is.finite(value)) {
+    abort(c(
+      "The density is {if (is.na(value)) value else 'zero'} at the start,
+       {format_point(start, model$variables)}.",
+      i = "Give an {.arg init} where it is positive.",
+      i = if (!model$density$log) {
+        "A product of many densities rounds to zero: return its logarithm."
+      }
+    ))
+  }
+}
+
+# `x` moved in its free coordinates, or NULL if that takes it onto a bound.
+shift_point <- function(model, x, shift) {
+  bounds <- model$density[c("lower", "upper")]
+  .Call(C_shift_point, c(bounds, list(x = x, shift = shift)))
+}
+
+# How far a free coordinate may sensibly move, when nothing more is known.
+natural_step <- function(model, x) {
+  bounded <- is.finite(model$density$lower) | is.finite(model$density$upper)
+  ifelse(bounded, 1, pmax(abs(x), 1))
+}
+
+# Moves a few blocks of parameters in turn, so that one with a tiny scale does
+# not hold the others back.
+disperse <- function(model, x) {
+  log_density <- density_function(model)
+  value <- log_density(x)
+  shift <- stats::runif(length(x), -2, 2) * natural_step(model, x)
+  blocks <- sample(length(x)) %% 6
+  for (block in unique(blocks)) {
+    allowed_drop <- 30 * sum(blocks == block)
+    for (size in 2^-c(0, 1, 2, 4, 6, 9, 13, 18, 24, 32)) {
+      step <- size * shift * (blocks == block)
+      at <- function(part) {
+        point <- shift_point(model, x, part * step)
+        if (is.null(point)) NaN else log_density(point)
+      }
+      reached <- at(1)
+      if (is_fair_start(reached, value, allowed_drop, nearby = at(0.99))) {
+        x <- shift_point(model, x, step)
+        value <- reached
+        break
+      }
+    }
+  }
+  x
+}
+
+# A low plateau, such as a penalty returned outside the support, traps a chain.
+is_fair_start <- function(reached, before, allowed_drop, nearby) {
+  is.finite(reached) && reached > before - allowed_drop &&
+    (reached >= before || !identical(reached, nearby))
+}
+
+# A log density falls below zero somewhere, unless its whole support is small. A
+# plain density, or a log density with the wrong sign, never does.
+check_scale_of_density <- function(model, start) {
+  if (!model$density$log || isTRUE(model$custom)) {
+    return(invisible())
+  }
+  values <- outward_values(model, start)
+  if (any(values < 0) || all(values == values[1])) {
+    return(invisible())
+  }
+  # On an unbounded range, such a target has no finite mass.
+  bounded <- all(is.finite(c(model$density$lower, model$density$upper)))
+  report_never_negative(if (bounded || attr(values, "walled")) warn else abort)
+}
+
+report_never_negative <- function(signal) {
+  signal(class = "ergodic_never_negative", c(
+    "{.arg f} is never negative, so it does not look like a log density.",
+    i = "If it returns the density itself, add {.code log = FALSE}. If it
+         returns a loss or a negative log likelihood, change its sign."
+  ))
+}
+
+# Values of `f` ever further from the start, until one is negative. They are
+# `walled` if it failed anywhere, as it may beyond bounds that are not declared.
+outward_values <- function(model, start) {
+  log_density <- density_function(model)
+  values <- log_density(start)
+  step <- natural_step(model, start)
+  axes <- utils::head(seq_along(start), 10)
+  directions <- c(lapply(axes, \(i) step * (seq_along(step) == i)), list(step))
+  for (distance in outer(c(1, -1), c(0.1, 0.5, 1.5, 4, 10, 30, 1e3, 1e6))) {
+    for (direction in unique(directions)) {
+      if (any(values < 0, na.rm = TRUE)) break
+      point <- shift_point(model, start, distance * direction)
+      if (!is.null(point)) values <- c(values, log_density(point))
+    }
+  }
+  structure(values[!is.na(values)], walled = anyNA(values))
+}

@@ -1,0 +1,79 @@
+# Users' R functions, as chains call them.
+
+# Describes the call `f(.x, <args>)` for src/r/callback.c, which binds `.x`. The
+# data go by name, so that an error's call does not spell them out.
+new_callback <- function(f, args = list(), names = NULL) {
+  symbols <- lapply(rlang::set_names(rlang::names2(args)), as.name)
+  list(
+    call = as.call(c(quote(.f), quote(.x), symbols)),
+    env = list2env(c(args, list(.f = f)), parent = baseenv()), names = names
+  )
+}
+
+# The same call as an R function.
+callback_function <- function(callback) {
+  function(x) {
+    callback$env$.x <- stats::setNames(x, callback$names)
+    eval(callback$call, callback$env)
+  }
+}
+
+# Evaluates `run`, in which chains call users' functions, under one set of
+# handlers: a handler for each call would cost more than most functions do.
+#
+# `rejects(frame)` says whether a frame is that of a log density, for which a
+# singular matrix means NaN. `blame(frames)` gives the message for any other
+# error. Each warning is passed on once.
+guard_callbacks <- function(run, rejects, blame) {
+  seen <- gettext("NaNs produced", domain = "R")
+  singular <- NULL
+  outer <- sys.nframe()
+  withCallingHandlers(
+    run,
+    warning = function(warning) {
+      text <- conditionMessage(warning)
+      if (text %in% seen || length(seen) > 20) tryInvokeRestart("muffleWarning")
+      seen <<- c(seen, text)
+    },
+    error = function(error) {
+      if (inherits(error, "ergodic_error")) {
+        return()
+      }
+      frames <- seq(outer, sys.nframe())
+      density <- Find(rejects, frames)
+      singular <<- singular %||% singular_messages()
+      if (!is.null(density) && without_digits(error) %in% singular) {
+        rlang::return_from(sys.frame(density), NaN)
+      }
+      message <- blame(frames)
+      if (!is.null(message)) abort("{message}", parent = error)
+    }
+  )
+}
+
+without_digits <- function(error) {
+  gsub("[-+.e]*[0-9]+|Inf|NaN|-?nan", "", conditionMessage(error))
+}
+
+# R has no class for these errors, and their text varies with its version and
+# language, so they are provoked to learn it.
+singular_messages <- function() {
+  provoke <- function(code) tryCatch(code, error = without_digits)
+  zero <- matrix(0)
+  c(
+    provoke(solve(zero)), provoke(solve(diag(c(1, 1e-20)))),
+    provoke(chol(zero)), provoke(chol2inv(zero)), provoke(backsolve(zero, 1)),
+    provoke(qr.solve(zero))
+  )
+}
+
+# A point as a message shows it.
+format_point <- function(x, variables) {
+  shown <- utils::head(seq_along(x), 12)
+  paste0(
+    toString(paste(
+      format_label(variables[shown]), "=", format_number(x[shown], 7)
+    )),
+    if (length(x) > 12) ", ..."
+  )
+}

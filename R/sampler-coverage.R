@@ -1,0 +1,48 @@
+# An independent proposal never visits what lies outside its range, and no
+# diagnostic of the draws can tell. So the target is searched for mass there.
+
+most_mass_cut_off <- 1e-6
+
+check_coverage <- function(model, start) {
+  range <- model$inputs$spread
+  if (any(range[, 1] >= range[, 2] | !is.finite(range[, 2] - range[, 1]))) {
+    abort("The proposal's {.arg min} must be below its {.arg max}.")
+  }
+  if (any(start < range[, 1] | start > range[, 2])) {
+    abort(
+      "{.arg init} is outside the proposal's range, so the proposal cuts off
+       part of the target. Widen {.arg min} and {.arg max}."
+    )
+  }
+  log_density <- density_function(model)
+  tries <- stats::runif(200 * length(start), range[, 1], range[, 2])
+  points <- cbind(start, matrix(tries, length(start)), deparse.level = 0)
+  best <- points[, which.max(apply(points, 2, log_density))]
+  for (i in seq_along(best)) {
+    along <- function(x) log_density(replace(best, i, x))
+    if (mass_outside(along, range[i, ], best[i]) > most_mass_cut_off) {
+      abort(c(
+        "The proposal cuts off part of the target: {.code {model$variables[i]}}
+         has density outside {format_number(range[i, 1])} to
+         {format_number(range[i, 2])}.",
+        i = "Widen {.arg min} and {.arg max}, or use a random walk. To truncate
+             the target on purpose, set {.arg lower} and {.arg upper}."
+      ))
+    }
+  }
+}
+
+# Along one line, roughly, the mass outside `range` over the mass inside it.
+mass_outside <- function(log_density, range, best) {
+  width <- diff(range)
+  # Steps grow geometrically away from each end.
+  distances <- width * 1.15^(-100:50)
+  inside <- c(best, range[1] + width * (1:100 - 0.5) / 100)
+  values <- vapply(
+    c(inside, range[1] - distances, range[2] + distances), log_density, 0
+  )
+  weights <- c(rep(width / 100, 101), 0.14 * rep(distances, 2))
+  values[!is.finite(values)] <- -Inf
+  mass <- weights * exp(values - max(values))
+  sum(mass[-(1:101)]) / sum(mass[1:101])
+}

@@ -1,0 +1,172 @@
+#' Proposals for Metropolis chains
+#'
+#' `proposal_adaptive()` tunes itself in warm-up. The others are used exactly as
+#' given, on your own scale, from the start that you give. A proposal beyond the
+#' bounds is rejected, never drawn again.
+#'
+#' * `proposal_adaptive()` learns the target's centre and covariance, on a scale
+#'   without bounds. It then mixes a random walk with an independent
+#'   multivariate t, in shares that follow how far each travels. It takes up to
+#'   1,000 parameters.
+#' * `proposal_normal()` adds a normal step to the current point.
+#' * `proposal_uniform(half_width = )` adds a uniform step.
+#'   `proposal_uniform(min = , max = )` ignores the current point. It is an
+#'   error if more than a millionth of the target is found outside that range.
+#' * `proposal_custom()` calls your functions, and so serves for discrete states
+#'   too.
+#'
+#' @param sd,half_width,min,max One number for all parameters, or one for each,
+#'   in order or by name.
+#' @param covariance The step's covariance matrix, in place of `sd`.
+#' @param draw `draw(from)` returns a proposed point.
+#' @param log_density `log_density(to, from)` is the log density, or log
+#'   probability, of proposing `to`. It gives the Hastings correction. `NULL`
+#'   declares that the proposal is symmetric.
+#' @param ... Must be empty.
+#' @return An `ergodic_proposal`, for [metropolis()].
+#' @examples
+#' # A Poisson distribution, by steps of one
+#' step <- proposal_custom(function(from) from + sample(c(-1, 1), 1))
+#' metropolis(function(k) dpois(k, 2, log = TRUE), init = 2, lower = 0,
+#'            proposal = step, thin = 3)
+#' @name proposals
+#' @export
+proposal_adaptive <- function() new_proposal("adaptive")
+
+#' @rdname proposals
+#' @export
+proposal_normal <- function(sd, ..., covariance) {
+  check_no_dots(...)
+  if (missing(sd) == missing(covariance)) {
+    abort("Give one of {.arg sd} and {.arg covariance}.")
+  }
+  if (missing(sd)) {
+    return(new_proposal("correlated", covariance = check_step(covariance)))
+  }
+  if (NCOL(sd) > 1) abort("Give a matrix by name, as {.arg covariance}.")
+  new_proposal("normal", sd = check_numbers(sd, positive = TRUE))
+}
+
+check_step <- function(covariance) {
+  covariance <- as.matrix(check_numbers(covariance))
+  if (!isSymmetric(unname(covariance), tol = 1e-6) ||
+        is.null(tryCatch(chol(covariance), error = function(error) NULL))) {
+    abort("{.arg covariance} must be a symmetric, positive definite matrix.")
+  }
+  covariance
+}
+
+#' @rdname proposals
+#' @export
+proposal_uniform <- function(..., half_width, min, max) {
+  check_no_dots(...)
+  if (missing(half_width) == (missing(min) && missing(max))) {
+    abort("Give either {.arg half_width}, or {.arg min} and {.arg max}.")
+  }
+  if (missing(half_width)) {
+    new_proposal(
+      "independent", min = check_numbers(min), max = check_numbers(max)
+    )
+  } else {
+    new_proposal("uniform", half_width = check_numbers(half_width, TRUE))
+  }
+}
+
+#' @rdname proposals
+#' @export
+proposal_custom <- function(draw, log_density = NULL) {
+  if (!is.null(log_density)) check_function(log_density)
+  new_proposal("custom", draw = check_function(draw), log_density = log_density)
+}
+
+new_proposal <- function(kind, ...) {
+  structure(list(kind = kind, ...), class = "ergodic_proposal")
+}
+
+#' @export
+format.ergodic_proposal <- function(x, ...) {
+  switch(x$kind,
+    adaptive = "adaptive",
+    normal = paste("normal random walk, sd", format_parameter(x$sd)),
+    correlated = "normal random walk with a given covariance",
+    uniform = paste(
+      "uniform random walk, half-width", format_parameter(x$half_width)
+    ),
+    independent = paste(
+      "independent uniform from", format_parameter(x$min),
+      "to", format_parameter(x$max)
+    ),
+    custom = paste0("custom", if (is.null(x$log_density)) ", symmetric")
+  )
+}
+
+#' @export
+print.ergodic_proposal <- function(x, ...) {
+  writeLines(paste("Proposal:", format(x)))
+  invisible(x)
+}
+
+# The inputs of src/samplers/metropolis.c.
+encode_proposal <- function(proposal, density) {
+  each <- function(arg) per_parameter(proposal[[arg]], density, arg)
+  kinds <- c("normal", "correlated", "uniform", "independent", "custom")
+  list(
+    proposal = match(proposal$kind, kinds) - 1,
+    spread = switch(proposal$kind,
+      normal = each("sd"),
+      correlated = step_factor(proposal$covariance, density$variables),
+      uniform = each("half_width"),
+      independent = cbind(each("min"), each("max"))
+    )
+  )
+}
+
+step_factor <- function(covariance, variables) {
+  if (nrow(covariance) != length(variables)) {
+    abort(
+      "{.arg covariance} has {nrow(covariance)} row{?s} for
+       {length(variables)} parameter{?s}."
+    )
+  }
+  order <- match(variables, colnames(covariance))
+  if (anyNA(order)) order <- seq_along(variables)
+  t(chol(covariance[order, order]))
+}
+
+# Gives a proposed point, then the log of its Hastings correction.
+custom_proposer <- function(model) {
+  draw <- model$user$proposal$draw
+  log_density <- model$user$proposal$log_density
+  bounds <- model$density
+  function(from) {
+    to <- check_proposed(draw(from), from, model)
+    if (is.null(log_density) || any(to < bounds$lower | to > bounds$upper)) {
+      return(c(to, 0))
+    }
+    back <- log_density(from, to)
+    forth <- log_density(to, from)
+    if (!is_number(forth) || !is_number(back) && !isTRUE(back == -Inf)) {
+      abort(
+        "The proposal's {.arg log_density} must be one number, and finite for
+         what {.arg draw} gave. From {format_point(from, model$variables)} to
+         {format_point(to, model$variables)} it is {describe_value(forth)}, and
+         back it is {describe_value(back)}."
+      )
+    }
+    c(to, back - forth)
+  }
+}
+
+check_proposed <- function(to, from, model) {
+  if (!is.numeric(to) || length(to) != length(from) || anyNA(to)) {
+    abort(
+      "The proposal's {.arg draw} must return {length(from)} number{?s}, but
+       from {format_point(from, model$variables)} it gave {describe_value(to)}."
+    )
+  }
+  if (!identical(names(to), names(from))) {
+    if (setequal(names(to), names(from))) to <- to[names(from)]
+    names(to) <- names(from)
+  }
+  to
+}

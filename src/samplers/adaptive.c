@@ -1,0 +1,114 @@
+#include "samplers/adaptive.h"
+
+#include <string.h>
+
+#include "math/linalg.h"
+
+enum { TUNING_SIZE = sizeof(tuning) / sizeof(double) };
+
+static const void *prepare(inputs *in, kernel_sizes *sizes) {
+  adaptive_model *m = run_alloc(1, sizeof *m);
+  m->limits = input_bounds(in);
+  const size_t dim = m->limits.dim;
+  m->f = input_target(in, "target", dim, false);
+  m->barker = input_count(in, "barker", 1);
+  /* In many dimensions, few degrees of freedom would put most proposals at the
+   * wrong distance from the centre. */
+  m->df = 4 + (double)dim / 2;
+  m->half_df = gamma_prepare(m->df / 2);
+  *sizes = (kernel_sizes){.state = 3 * dim + 1 + TUNING_SIZE + frame_size(dim),
+                          .tallies = DENSITY_TALLIES,
+                          .values = dim + 1,
+                          .work = work_with(&m->f, dim * (dim + 3) + 1)};
+  return m;
+}
+
+static walker view(const adaptive_model *m, chain *c) {
+  const size_t dim = m->limits.dim;
+  double *axes = c->state + dim + 1 + TUNING_SIZE;
+  double *work = work_after(&m->f, c);
+  return (walker){.model = m,
+                  .chain = c,
+                  .dim = dim,
+                  .x = c->state,
+                  .tuning = (tuning *)(c->state + dim + 1),
+                  .axis_scale = axes,
+                  .axis_turns = axes + dim,
+                  .frame = frame_at(axes + 2 * dim, dim),
+                  .new_z = work,
+                  .new_u = work + dim,
+                  .new_x = work + 2 * dim,
+                  .spare = work + 3 * dim + 1};
+}
+
+bool try_candidate(const walker *w, double *log_target) {
+  frame_point(&w->frame, w->new_z, w->new_u);
+  *log_target = constrain(&w->model->limits, w->new_u, w->new_x);
+  if (*log_target == -INFINITY)
+    return true;
+  double *value = w->new_x + w->dim;
+  if (!log_density(&w->model->f, w->chain, w->new_x, w->dim, value, NULL))
+    return false;
+  *log_target += *value;
+  return true;
+}
+
+void move_to_candidate(const walker *w, double log_target) {
+  memcpy(w->x, w->new_x, (w->dim + 1) * sizeof(double));
+  memcpy(w->frame.z, w->new_z, w->dim * sizeof(double));
+  w->tuning->log_target = log_target;
+  w->chain->tally[ACCEPTED]++;
+}
+
+move_kind propose_move(const walker *w, double *log_correction) {
+  stream *rng = &w->chain->rng;
+  const size_t dim = w->dim;
+  const double *z = w->frame.z;
+  double *to = w->new_z;
+  if (random_uniform(rng) >= w->tuning->leap_share) {
+    for (size_t i = 0; i < dim; i++)
+      to[i] = z[i] + w->tuning->walk_scale * random_normal(rng);
+    *log_correction = 0;
+    return WALK;
+  }
+  const double df = w->model->df;
+  const double radius = sqrt(df / 2 / random_gamma(rng, &w->model->half_df));
+  for (size_t i = 0; i < dim; i++)
+    to[i] = radius * random_normal(rng);
+  *log_correction = (df + (double)dim) / 2 *
+                    log((df + dot(to, to, dim)) / (df + dot(z, z, dim)));
+  return LEAP;
+}
+
+static bool start(const void *model, chain *c) {
+  const adaptive_model *m = model;
+  const walker w = view(m, c);
+  unconstrain(&m->limits, w.x, w.frame.centre);
+  start_tuning(&w);
+  if (!log_density(&m->f, c, w.x, w.dim, w.x + w.dim, NULL))
+    return false;
+  w.tuning->log_target =
+      w.x[w.dim] + constrain(&m->limits, w.frame.centre, w.new_x);
+  return true;
+}
+
+static bool step(const void *model, chain *c) {
+  const walker w = view(model, c);
+  if (c->iteration < c->warmup)
+    return tuning_step(&w);
+  double log_correction, log_target;
+  propose_move(&w, &log_correction);
+  if (!try_candidate(&w, &log_target))
+    return false;
+  if (accepts(log_target - w.tuning->log_target + log_correction,
+              w.model->barker, &c->rng))
+    move_to_candidate(&w, log_target);
+  return true;
+}
+
+static void record(const void *model, const chain *c, double *values) {
+  const adaptive_model *m = model;
+  memcpy(values, c->state, (m->limits.dim + 1) * sizeof(double));
+}
+
+const kernel adaptive_kernel = {"adaptive", prepare, start, step, record};

@@ -1,0 +1,55 @@
+/* Adaptive Metropolis: a mix of a random walk and an independent multivariate
+ * t, both in a frame that warm-up learns. adaptive.c makes the moves, and
+ * tuning.c the warm-up. */
+#ifndef ERGODIC_SAMPLERS_ADAPTIVE_H
+#define ERGODIC_SAMPLERS_ADAPTIVE_H
+
+#include "samplers/accept.h"
+#include "samplers/bounds.h"
+#include "samplers/frame.h"
+
+typedef struct {
+  target f;
+  bounds limits;
+  bool barker;
+  double df; /* of the independent proposal */
+  gamma_shape half_df;
+} adaptive_model;
+
+typedef enum { WALK, LEAP, MOVE_KINDS } move_kind;
+
+typedef struct {
+  double log_target; /* the log density with the bounds' Jacobian */
+  double walk_scale, leap_share;
+  /* In the current window, for each kind of move. */
+  double tried[MOVE_KINDS], travelled[MOVE_KINDS];
+  double log_target_at_centre;
+} tuning;
+
+/* A chain's state and scratch, by name. The state opens with x, the point on
+ * the user's scale followed by its log density. */
+typedef struct {
+  const adaptive_model *model;
+  chain *chain;
+  size_t dim;
+  double *x;
+  tuning *tuning;
+  double *axis_scale, *axis_turns;
+  frame frame;
+  /* A candidate: its z, its u, and its x and log density. */
+  double *new_z, *new_u, *new_x;
+  double *spare; /* dim * dim */
+} walker;
+
+/* Evaluates the candidate at new_z. */
+bool try_candidate(const walker *w, double *log_target);
+
+void move_to_candidate(const walker *w, double log_target);
+
+/* Fills new_z for a move of the mixture, and says which kind it is. */
+move_kind propose_move(const walker *w, double *log_correction);
+
+void start_tuning(const walker *w);
+bool tuning_step(const walker *w);
+
+#endif

@@ -1,0 +1,219 @@
+/* The warm-up of adaptive Metropolis. Its first part searches, in cycles:
+ *
+ *   1. Moves along one axis at a time find each axis's scale, however odd.
+ *   2. Differences of the log density about the centre give its curvature. That
+ *      is the covariance of a near-normal target, for far fewer evaluations
+ *      than draws would need. Where it is not concave, the draws' own stands.
+ *
+ * The second part makes the sampler's real moves, and refits the frame to their
+ * draws in windows that double. */
+#include <string.h>
+
+#include "samplers/adaptive.h"
+
+static const double SEARCH_SHARE = 0.4;
+enum { LEAST_SWEEPS = 30, MOST_CYCLES = 10, NEWTON_TRIES = 6 };
+
+/* The best sd of a one-dimensional walk, in the target's sds, and its rate. */
+static const double BEST_SCALE = 2.38, BEST_RATE = 0.44;
+static const double PROBE_STEP = 0.05;
+/* A gain in log density that only a chain far from the mode makes. */
+static const double STEEP = 8;
+
+static void reset_scales(const walker *w) {
+  for (size_t i = 0; i < w->dim; i++) {
+    w->axis_scale[i] = 1;
+    w->axis_turns[i] = 0;
+  }
+  memset(w->tuning->tried, 0, sizeof w->tuning->tried);
+  memset(w->tuning->travelled, 0, sizeof w->tuning->travelled);
+}
+
+void start_tuning(const walker *w) {
+  for (size_t i = 0; i < w->dim; i++) {
+    const double size = fabs(w->frame.centre[i]);
+    const bool informative = size > 1e-10 && w->frame.centre[i] == w->x[i];
+    w->frame.factor[i * (w->dim + 1)] = 0.1 * (informative ? size : 1);
+  }
+  w->tuning->walk_scale = BEST_SCALE / sqrt((double)w->dim);
+  w->tuning->leap_share = 0.25;
+  reset_scales(w);
+}
+
+/* Accepts or rejects the candidate, and notes the jump for the frame. Sets the
+ * log of the Metropolis ratio. */
+static bool judge(const walker *w, double log_correction, double *log_ratio) {
+  double log_target;
+  if (!try_candidate(w, &log_target))
+    return false;
+  *log_ratio = log_target - w->tuning->log_target + log_correction;
+  if (accepts(*log_ratio, w->model->barker, &w->chain->rng)) {
+    for (size_t i = 0; i < w->dim; i++) {
+      const double jump = w->new_z[i] - w->frame.z[i];
+      w->frame.jumps[i] += jump * jump;
+    }
+    move_to_candidate(w, log_target);
+  }
+  return true;
+}
+
+static double acceptance_chance(double log_ratio) {
+  return log_ratio >= 0 ? 1 : log_ratio < 0 ? exp(log_ratio) : 0;
+}
+
+/* Neighbouring draws differ little in many dimensions, so few are observed. */
+static void observe(const walker *w, uint64_t step) {
+  if (step % (1 + w->dim / 8) == 0)
+    frame_observe(&w->frame, w->spare);
+}
+
+static void refit(const walker *w, uint64_t iterations) {
+  frame_refit(&w->frame, w->axis_scale, (double)iterations);
+  reset_scales(w);
+}
+
+/* Kesten's rule: a scale changes fast until it starts to turn back and forth.
+ * `turns` counts the turns, and its sign is the latest direction. */
+static void adapt_axis(double *scale, double *turns, double log_ratio) {
+  const double surplus = acceptance_chance(log_ratio) - BEST_RATE;
+  if (surplus * *turns <= 0)
+    *turns = copysign(fabs(*turns) + 1, surplus);
+  *scale *= log_ratio > STEEP ? 3 : exp(2.5 * surplus / fabs(*turns));
+}
+
+static bool axis_step(const walker *w, uint64_t step, uint64_t length) {
+  const size_t axis = step % w->dim;
+  memcpy(w->new_z, w->frame.z, w->dim * sizeof(double));
+  w->new_z[axis] +=
+      BEST_SCALE * w->axis_scale[axis] * random_normal(&w->chain->rng);
+  double log_ratio;
+  if (!judge(w, 0, &log_ratio))
+    return false;
+  adapt_axis(w->axis_scale + axis, w->axis_turns + axis, log_ratio);
+  /* The first third may still be travelling. */
+  if (step == length / 3)
+    frame_forget(&w->frame);
+  observe(w, step);
+  if (step + 1 == length)
+    refit(w, length - length / 3);
+  return true;
+}
+
+/* Tries a multiple of `direction` from the centre. */
+static bool try_along(const walker *w, const double *direction, double multiple,
+                      double *log_target) {
+  for (size_t i = 0; i < w->dim; i++)
+    w->new_z[i] = multiple * direction[i];
+  return try_candidate(w, log_target);
+}
+
+/* Takes the chain and the centre along Newton's step, as far as that climbs. */
+static bool climb(const walker *w) {
+  for (int halvings = 0; halvings < NEWTON_TRIES; halvings++) {
+    double log_target;
+    if (!try_along(w, w->frame.mean, ldexp(1, -halvings), &log_target))
+      return false;
+    if (log_target > w->tuning->log_target_at_centre) {
+      if (log_target > w->tuning->log_target)
+        move_to_candidate(w, log_target);
+      frame_recentre(&w->frame, w->new_z, w->spare);
+      break;
+    }
+  }
+  return true;
+}
+
+static bool use_curvature(const walker *w) {
+  const size_t dim = w->dim;
+  double *bend = w->frame.scatter;
+  for (size_t j = 0; j < dim; j++) {
+    for (size_t i = j + 1; i < dim; i++)
+      bend[i + j * dim] =
+          (bend[i + j * dim] - bend[i * (dim + 1)] - bend[j * (dim + 1)]) / 2;
+  }
+  const bool fine = !frame_refit_curvature(&w->frame, w->spare) || climb(w);
+  frame_forget(&w->frame);
+  return fine;
+}
+
+static uint64_t probe_count(size_t dim) { return dim * (dim + 1) / 2; }
+
+/* Measures the bend along one axis, or along the sum of two. The chain rests.
+ */
+static bool probe_step(const walker *w, uint64_t step) {
+  const size_t dim = w->dim;
+  const size_t i = (size_t)((sqrt(8 * (double)step + 1) - 1) / 2);
+  const size_t j = step - probe_count(i);
+  double *direction = w->spare, *middle = &w->tuning->log_target_at_centre;
+  memset(direction, 0, dim * sizeof(double));
+  direction[i] = direction[j] = 1;
+  double ahead, behind;
+  if ((step == 0 && !try_along(w, direction, 0, middle)) ||
+      !try_along(w, direction, PROBE_STEP, &ahead) ||
+      !try_along(w, direction, -PROBE_STEP, &behind))
+    return false;
+  w->frame.scatter[i + j * dim] =
+      (2 * *middle - ahead - behind) / (PROBE_STEP * PROBE_STEP);
+  if (i == j)
+    w->frame.mean[i] = (ahead - behind) / (2 * PROBE_STEP);
+  return step + 1 < probe_count(dim) || use_curvature(w);
+}
+
+/* Ends on axis moves, which correct a curvature that misled. */
+static bool search_step(const walker *w, uint64_t step, uint64_t length) {
+  const uint64_t probes = probe_count(w->dim), least = LEAST_SWEEPS * w->dim;
+  uint64_t cycles = length > least ? (length - least) / (least + probes) : 0;
+  cycles = cycles > MOST_CYCLES ? MOST_CYCLES : cycles;
+  const uint64_t moves = (length - cycles * probes) / (cycles + 1);
+  const uint64_t in_cycles = cycles * (moves + probes);
+  if (step >= in_cycles)
+    return axis_step(w, step - in_cycles, length - in_cycles);
+  step %= moves + probes;
+  return step < moves ? axis_step(w, step, moves) : probe_step(w, step - moves);
+}
+
+/* Favours the kind of move that travels further, and keeps some of each: the
+ * walk frees a chain from a tail that the independent proposal misses. */
+static void share_moves(tuning *t) {
+  const double walk = t->travelled[WALK] / t->tried[WALK];
+  const double leap = t->travelled[LEAP] / t->tried[LEAP];
+  if (walk + leap > 0)
+    t->leap_share = fmin(fmax(leap / (leap + 1.5 * walk), 0.1), 0.85);
+}
+
+static bool mixture_step(const walker *w, uint64_t step, uint64_t length) {
+  tuning *t = w->tuning;
+  double log_correction, log_ratio, distance = 0;
+  const move_kind kind = propose_move(w, &log_correction);
+  for (size_t i = 0; i < w->dim; i++)
+    distance += (w->new_z[i] - w->frame.z[i]) * (w->new_z[i] - w->frame.z[i]);
+  if (!judge(w, log_correction, &log_ratio))
+    return false;
+  const double chance = acceptance_chance(log_ratio);
+  t->tried[kind]++;
+  t->travelled[kind] += chance * distance;
+  if (kind == WALK) {
+    const double best_rate = 0.234 + (BEST_RATE - 0.234) / (double)w->dim;
+    t->walk_scale *= exp((chance - best_rate) / sqrt(t->tried[WALK] + 10));
+  }
+  observe(w, step);
+
+  /* Windows of 1, 2, 4 and 8 sixteenths. The last one tunes only the moves. */
+  const uint64_t unit = length / 16;
+  for (uint64_t parts = 1; parts <= 8; parts *= 2) {
+    if (step + 1 == (2 * parts - 1) * unit) {
+      share_moves(t);
+      refit(w, parts * unit);
+    }
+  }
+  if (step + 1 == length)
+    share_moves(t);
+  return true;
+}
+
+bool tuning_step(const walker *w) {
+  const uint64_t step = w->chain->iteration, warmup = w->chain->warmup;
+  const uint64_t search = (uint64_t)(SEARCH_SHARE * (double)warmup);
+  return step < search ? search_step(w, step, search)
+                       : mixture_step(w, step - search, warmup - search);
+}
