@@ -10,7 +10,7 @@
 #' by Barker's rule, and otherwise stays.
 #'
 #' With the adaptive proposal and \eqn{d} parameters, the default `warmup` is
-#' \eqn{1000 + 500 d + 8 d^2} (at most 200,000), and the default `thin` is
+#' \eqn{2000 + 500 d + 8 d^2} (at most 200,000), and the default `thin` is
 #' the larger of \eqn{\sqrt d} and \eqn{d / 3}, rounded up (at most 50). With
 #' other proposals they are 1,000 and 1.
 #'
@@ -101,7 +101,7 @@ metropolis_model <- function(density, proposal, acceptance) {
       paste0("Proposal: ", format(proposal), "."), describe_bounds(density)
     ),
     notes = "log_density",
-    warmup = 1000 + adaptive * min(500 * size + 8 * size^2, 199000),
+    warmup = if (adaptive) min(2000 + 500 * size + 8 * size^2, 2e5) else 1000,
     thin = if (adaptive) min(ceiling(max(sqrt(size), size / 3)), 50) else 1
   )
 }

@@ -85,7 +85,7 @@ It moves to \eqn{y} with probability \eqn{\min(1, r)}, or \eqn{r / (1 + r)}
 by Barker's rule, and otherwise stays.
 
 With the adaptive proposal and \eqn{d} parameters, the default \code{warmup} is
-\eqn{1000 + 500 d + 8 d^2} (at most 200,000), and the default \code{thin} is
+\eqn{2000 + 500 d + 8 d^2} (at most 200,000), and the default \code{thin} is
 the larger of \eqn{\sqrt d} and \eqn{d / 3}, rounded up (at most 50). With
 other proposals they are 1,000 and 1.
 }

@@ -19,7 +19,7 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
   *sizes = (kernel_sizes){.state = 3 * dim + 1 + TUNING_SIZE + frame_size(dim),
                           .tallies = DENSITY_TALLIES,
                           .values = dim + 1,
-                          .work = work_with(&m->f, dim * (dim + 3) + 1)};
+                          .work = work_with(&m->f, dim * (dim + 5) + 1)};
   return m;
 }
 
@@ -60,24 +60,39 @@ void move_to_candidate(const walker *w, double log_target) {
   w->chain->tally[ACCEPTED]++;
 }
 
-move_kind propose_move(const walker *w, double *log_correction) {
+/* Steps lengthen with the distance from the centre, so that a chain crosses a
+ * heavy tail in few of them. */
+static double propose_walk(const walker *w) {
+  const size_t dim = w->dim;
+  const double *z = w->frame.z, near = 2 * (double)dim + 2;
+  const double here = near + dot(z, z, dim);
+  const double scale =
+      w->tuning->walk_scale * sqrt(here / (near + (double)dim));
+  double squares = 0;
+  for (size_t i = 0; i < dim; i++) {
+    const double step = random_normal(&w->chain->rng);
+    w->new_z[i] = z[i] + scale * step;
+    squares += step * step;
+  }
+  const double ratio = here / (near + dot(w->new_z, w->new_z, dim));
+  return ((double)dim * log(ratio) + squares * (1 - ratio)) / 2;
+}
+
+static double propose_leap(const walker *w) {
   stream *rng = &w->chain->rng;
   const size_t dim = w->dim;
-  const double *z = w->frame.z;
-  double *to = w->new_z;
-  if (random_uniform(rng) >= w->tuning->leap_share) {
-    for (size_t i = 0; i < dim; i++)
-      to[i] = z[i] + w->tuning->walk_scale * random_normal(rng);
-    *log_correction = 0;
-    return WALK;
-  }
-  const double df = w->model->df;
+  const double *z = w->frame.z, df = w->model->df;
   const double radius = sqrt(df / 2 / random_gamma(rng, &w->model->half_df));
   for (size_t i = 0; i < dim; i++)
-    to[i] = radius * random_normal(rng);
-  *log_correction = (df + (double)dim) / 2 *
-                    log((df + dot(to, to, dim)) / (df + dot(z, z, dim)));
-  return LEAP;
+    w->new_z[i] = radius * random_normal(rng);
+  return (df + (double)dim) / 2 *
+         log((df + dot(w->new_z, w->new_z, dim)) / (df + dot(z, z, dim)));
+}
+
+move_kind propose_move(const walker *w, double *log_correction) {
+  const bool leap = random_uniform(&w->chain->rng) < w->tuning->leap_share;
+  *log_correction = leap ? propose_leap(w) : propose_walk(w);
+  return leap ? LEAP : WALK;
 }
 
 static bool start(const void *model, chain *c) {

@@ -22,7 +22,7 @@ typedef struct {
   double log_target; /* the log density with the bounds' Jacobian */
   double walk_scale, leap_share;
   /* In the current window, for each kind of move. */
-  double tried[MOVE_KINDS], travelled[MOVE_KINDS];
+  double tried[MOVE_KINDS], accepted[MOVE_KINDS], travelled[MOVE_KINDS];
   double log_target_at_centre;
 } tuning;
 
@@ -38,7 +38,7 @@ typedef struct {
   frame frame;
   /* A candidate: its z, its u, and its x and log density. */
   double *new_z, *new_u, *new_x;
-  double *spare; /* dim * dim */
+  double *spare; /* dim * (dim + 2) */
 } walker;
 
 /* Evaluates the candidate at new_z. */

@@ -3,10 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "math/eigen.h"
 #include "math/linalg.h"
 
 /* The weight of the expected sds, in effective draws. */
 static const double PRIOR_DRAWS = 3;
+/* Along an axis, whose scale is about 1, less bend than this is the rounding of
+ * a flat or kinked density. Other directions may be far flatter. */
+static const double LEAST_AXIS_BEND = 0.01, LEAST_BEND = 1e-8;
 
 void frame_point(const frame *f, const double *z, double *u) {
   memcpy(u, z, f->dim * sizeof(double));
@@ -15,11 +19,17 @@ void frame_point(const frame *f, const double *z, double *u) {
     u[i] += f->centre[i];
 }
 
-void frame_observe(const frame *f, double *work) {
+void frame_observe(const frame *f, double radius, double *work) {
   const size_t dim = f->dim;
   const double n = ++*f->count;
-  for (size_t i = 0; i < dim; i++) {
+  for (size_t i = 0; i < dim; i++)
     work[i] = f->z[i] - f->mean[i];
+  const double pull = n > 1 ? fmin(radius / sqrt(dot(work, work, dim)), 1) : 1;
+  for (size_t i = 0; i < dim; i++) {
+    work[i] *= pull;
+    const double z = f->mean[i] + work[i], jump = n > 1 ? z - f->latest[i] : 0;
+    f->jumps[i] += jump * jump;
+    f->latest[i] = z;
     f->mean[i] += work[i] / n;
   }
   for (size_t j = 0; j < dim; j++) {
@@ -30,7 +40,7 @@ void frame_observe(const frame *f, double *work) {
 }
 
 void frame_forget(const frame *f) {
-  memset(f->count, 0, (f->dim * (f->dim + 2) + 1) * sizeof(double));
+  memset(f->count, 0, (f->dim * (f->dim + 3) + 1) * sizeof(double));
 }
 
 void frame_recentre(const frame *f, const double *z, double *work) {
@@ -60,14 +70,14 @@ static bool reshape(const frame *f, double *shape) {
 }
 
 /* From the mean squared jump, as if each coordinate were an autoregression. */
-static double effective_draws(const frame *f, double iterations) {
+static double effective_draws(const frame *f) {
   double jump = 0;
   for (size_t i = 0; i < f->dim; i++) {
     const double variance = f->scatter[i * (f->dim + 1)] / *f->count;
     if (variance > 0)
-      jump += fmin(f->jumps[i] / iterations / variance, 2) / (double)f->dim;
+      jump += fmin(f->jumps[i] / *f->count / variance, 2) / (double)f->dim;
   }
-  return iterations * jump / (4 - jump);
+  return *f->count * jump / (4 - jump);
 }
 
 /* Turns the scatter's off-diagonal into correlations, and returns the share of
@@ -89,10 +99,10 @@ static double correlate(const frame *f, double draws) {
   return signal > noise ? fmin(1 - noise / signal, most) : 0;
 }
 
-void frame_refit(const frame *f, const double *expected, double iterations) {
+void frame_refit(const frame *f, const double *expected) {
   const size_t dim = f->dim;
   if (*f->count > 0) {
-    const double draws = effective_draws(f, iterations);
+    const double draws = effective_draws(f);
     const double kept = correlate(f, draws);
     double *sd = f->jumps;
     frame_recentre(f, f->mean, sd);
@@ -112,20 +122,31 @@ void frame_refit(const frame *f, const double *expected, double iterations) {
   frame_forget(f);
 }
 
-bool frame_refit_curvature(const frame *f, double *work) {
+bool frame_refit_curvature(const frame *f, bool concave_only, double *work) {
   const size_t dim = f->dim;
-  if (!cholesky(f->scatter, dim))
-    return false;
-  memset(work, 0, dim * dim * sizeof(double));
-  for (size_t j = 0; j < dim; j++) {
-    work[j * (dim + 1)] = 1;
-    lower_solve(f->scatter, dim, work + j * dim);
-    lower_transpose_solve(f->scatter, dim, work + j * dim);
+  double *axes = f->scatter, *bend = f->jumps;
+  for (size_t i = 0; i < dim; i++) {
+    if (!(fabs(f->scatter[i * (dim + 1)]) > LEAST_AXIS_BEND))
+      return false;
   }
-  lower_solve(f->scatter, dim, f->mean);
-  lower_transpose_solve(f->scatter, dim, f->mean);
+  if (!symmetric_eigen(axes, dim, bend, work) || (concave_only && bend[0] <= 0))
+    return false;
+  /* The covariance, and its product with the slope. */
+  double *step = work + dim * dim;
+  memset(work, 0, dim * (dim + 1) * sizeof(double));
+  for (size_t k = 0; k < dim; k++) {
+    const double *axis = axes + k * dim;
+    const double variance = 1 / fmax(fabs(bend[k]), LEAST_BEND);
+    const double length = variance * dot(axis, f->mean, dim);
+    for (size_t j = 0; j < dim; j++) {
+      step[j] += length * axis[j];
+      for (size_t i = j; i < dim; i++)
+        work[i + j * dim] += variance * axis[i] * axis[j];
+    }
+  }
   if (!reshape(f, work))
     return false;
+  memcpy(f->mean, step, dim * sizeof(double));
   lower_solve(work, dim, f->mean);
   return true;
 }

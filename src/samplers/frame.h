@@ -13,37 +13,38 @@ typedef struct {
   size_t dim;
   double *centre, *factor;
   double *z; /* where the chain is */
-  /* What a window has seen: a count, and the mean, scatter matrix and summed
-   * squared jumps of z. */
-  double *count, *mean, *scatter, *jumps;
+  /* What a window has seen of z: a count, the mean, the latest, the summed
+   * squared jumps and the scatter matrix. */
+  double *count, *mean, *latest, *jumps, *scatter;
 } frame;
 
 static inline size_t frame_size(size_t dim) {
-  return 2 * dim * dim + 4 * dim + 1;
+  return 2 * dim * dim + 5 * dim + 1;
 }
 
 static inline frame frame_at(double *state, size_t dim) {
   double *z = state + dim + dim * dim, *mean = z + dim + 1;
-  return (frame){dim,     state, state + dim, z,
-                 z + dim, mean,  mean + dim,  mean + dim + dim * dim};
+  return (frame){dim,        state,          state + dim,   z, z + dim, mean,
+                 mean + dim, mean + 2 * dim, mean + 3 * dim};
 }
 
 void frame_point(const frame *f, const double *z, double *u);
 
-/* Adds the chain's place to the window. `work` holds dim doubles. */
-void frame_observe(const frame *f, double *work);
+/* Adds the chain's place to the window, pulled in to `radius` if it is further
+ * out. `work` holds dim doubles. */
+void frame_observe(const frame *f, double radius, double *work);
 
 void frame_forget(const frame *f);
 
-/* Refits the frame to a window of `iterations`, as far as the window can tell
+/* Refits the frame to the window, as far as that can tell
  * it from independent axes with the sds `expected`. */
-void frame_refit(const frame *f, const double *expected, double iterations);
+void frame_refit(const frame *f, const double *expected);
 
 /* Refits the frame's shape to the log density's curvature, whose negative is in
- * the lower triangle of `scatter`. Where that is positive definite, it returns
- * true and turns the slope in `mean` into Newton's step, in the new z. `work`
- * holds dim * dim doubles. */
-bool frame_refit_curvature(const frame *f, double *work);
+ * the lower triangle of `scatter`. Unless `concave_only`, a bend of the wrong
+ * sign counts by its size. If it returns true, the slope in `mean` has become
+ * Newton's step, in the new z. `work` holds dim * (dim + 2) doubles. */
+bool frame_refit_curvature(const frame *f, bool concave_only, double *work);
 
 /* Moves the centre to the point `z`, which must not be the chain's own. */
 void frame_recentre(const frame *f, const double *z, double *work);

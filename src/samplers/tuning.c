@@ -17,16 +17,17 @@ enum { LEAST_SWEEPS = 30, MOST_CYCLES = 10, NEWTON_TRIES = 6 };
 /* The best sd of a one-dimensional walk, in the target's sds, and its rate. */
 static const double BEST_SCALE = 2.38, BEST_RATE = 0.44;
 static const double PROBE_STEP = 0.05;
-/* A gain in log density that only a chain far from the mode makes. */
-static const double STEEP = 8;
+/* A change in log density that a tuned chain near the mode hardly sees. */
+static const double STEEP = 25;
 
 static void reset_scales(const walker *w) {
   for (size_t i = 0; i < w->dim; i++) {
     w->axis_scale[i] = 1;
     w->axis_turns[i] = 0;
   }
-  memset(w->tuning->tried, 0, sizeof w->tuning->tried);
-  memset(w->tuning->travelled, 0, sizeof w->tuning->travelled);
+  tuning *t = w->tuning;
+  for (size_t kind = 0; kind < MOVE_KINDS; kind++)
+    t->tried[kind] = t->accepted[kind] = t->travelled[kind] = 0;
 }
 
 void start_tuning(const walker *w) {
@@ -40,20 +41,14 @@ void start_tuning(const walker *w) {
   reset_scales(w);
 }
 
-/* Accepts or rejects the candidate, and notes the jump for the frame. Sets the
- * log of the Metropolis ratio. */
+/* Accepts or rejects the candidate, and sets the log of its ratio. */
 static bool judge(const walker *w, double log_correction, double *log_ratio) {
   double log_target;
   if (!try_candidate(w, &log_target))
     return false;
   *log_ratio = log_target - w->tuning->log_target + log_correction;
-  if (accepts(*log_ratio, w->model->barker, &w->chain->rng)) {
-    for (size_t i = 0; i < w->dim; i++) {
-      const double jump = w->new_z[i] - w->frame.z[i];
-      w->frame.jumps[i] += jump * jump;
-    }
+  if (accepts(*log_ratio, w->model->barker, &w->chain->rng))
     move_to_candidate(w, log_target);
-  }
   return true;
 }
 
@@ -62,13 +57,13 @@ static double acceptance_chance(double log_ratio) {
 }
 
 /* Neighbouring draws differ little in many dimensions, so few are observed. */
-static void observe(const walker *w, uint64_t step) {
-  if (step % (1 + w->dim / 8) == 0)
-    frame_observe(&w->frame, w->spare);
+static void observe(const walker *w, uint64_t step, double radius) {
+  if (step % (1 + w->dim / 8) == 0 || *w->frame.count == 0)
+    frame_observe(&w->frame, radius, w->spare);
 }
 
-static void refit(const walker *w, uint64_t iterations) {
-  frame_refit(&w->frame, w->axis_scale, (double)iterations);
+static void refit(const walker *w) {
+  frame_refit(&w->frame, w->axis_scale);
   reset_scales(w);
 }
 
@@ -78,24 +73,37 @@ static void adapt_axis(double *scale, double *turns, double log_ratio) {
   const double surplus = acceptance_chance(log_ratio) - BEST_RATE;
   if (surplus * *turns <= 0)
     *turns = copysign(fabs(*turns) + 1, surplus);
-  *scale *= log_ratio > STEEP ? 3 : exp(2.5 * surplus / fabs(*turns));
+  *scale *= exp(2.5 * surplus / fabs(*turns));
+}
+
+static bool move_along(const walker *w, size_t axis, double distance,
+                       double *log_ratio) {
+  memcpy(w->new_z, w->frame.z, w->dim * sizeof(double));
+  w->new_z[axis] += distance;
+  return judge(w, 0, log_ratio);
 }
 
 static bool axis_step(const walker *w, uint64_t step, uint64_t length) {
   const size_t axis = step % w->dim;
-  memcpy(w->new_z, w->frame.z, w->dim * sizeof(double));
-  w->new_z[axis] +=
-      BEST_SCALE * w->axis_scale[axis] * random_normal(&w->chain->rng);
-  double log_ratio;
-  if (!judge(w, 0, &log_ratio))
+  double *scale = w->axis_scale + axis, log_ratio;
+  const double distance = BEST_SCALE * *scale * random_normal(&w->chain->rng);
+  if (!move_along(w, axis, distance, &log_ratio))
     return false;
-  adapt_axis(w->axis_scale + axis, w->axis_turns + axis, log_ratio);
-  /* The first third may still be travelling. */
-  if (step == length / 3)
+  /* A steep fall is a slope if the other way climbs, and else a step too long.
+   */
+  if (isfinite(log_ratio) && log_ratio < -STEEP &&
+      !move_along(w, axis, -distance, &log_ratio))
+    return false;
+  if (isfinite(log_ratio) && fabs(log_ratio) > STEEP)
+    *scale *= log_ratio > 0 ? 3 : 0.3;
+  else
+    adapt_axis(scale, w->axis_turns + axis, log_ratio);
+  /* The path of a chain that is still travelling says nothing of the shape. */
+  if (step == length / 3 || log_ratio > STEEP)
     frame_forget(&w->frame);
-  observe(w, step);
+  observe(w, step, INFINITY);
   if (step + 1 == length)
-    refit(w, length - length / 3);
+    refit(w);
   return true;
 }
 
@@ -131,7 +139,11 @@ static bool use_curvature(const walker *w) {
       bend[i + j * dim] =
           (bend[i + j * dim] - bend[i * (dim + 1)] - bend[j * (dim + 1)]) / 2;
   }
-  const bool fine = !frame_refit_curvature(&w->frame, w->spare) || climb(w);
+  /* Early on, even a saddle shows the way. */
+  const bool late = (double)w->chain->iteration >
+                    0.6 * SEARCH_SHARE * (double)w->chain->warmup;
+  const bool fine =
+      !frame_refit_curvature(&w->frame, late, w->spare) || climb(w);
   frame_forget(&w->frame);
   return fine;
 }
@@ -177,8 +189,10 @@ static bool search_step(const walker *w, uint64_t step, uint64_t length) {
 static void share_moves(tuning *t) {
   const double walk = t->travelled[WALK] / t->tried[WALK];
   const double leap = t->travelled[LEAP] / t->tried[LEAP];
+  const double most =
+      fmin(0.3 + 0.8 * t->accepted[LEAP] / t->tried[LEAP], 0.85);
   if (walk + leap > 0)
-    t->leap_share = fmin(fmax(leap / (leap + 1.5 * walk), 0.1), 0.85);
+    t->leap_share = fmin(fmax(leap / (leap + 1.5 * walk), 0.1), most);
 }
 
 static bool mixture_step(const walker *w, uint64_t step, uint64_t length) {
@@ -191,19 +205,21 @@ static bool mixture_step(const walker *w, uint64_t step, uint64_t length) {
     return false;
   const double chance = acceptance_chance(log_ratio);
   t->tried[kind]++;
+  t->accepted[kind] += chance;
   t->travelled[kind] += chance * distance;
   if (kind == WALK) {
     const double best_rate = 0.234 + (BEST_RATE - 0.234) / (double)w->dim;
     t->walk_scale *= exp((chance - best_rate) / sqrt(t->tried[WALK] + 10));
   }
-  observe(w, step);
+  /* One excursion into a heavy tail must not set the scale. */
+  observe(w, step, 3 + 1.5 * sqrt((double)w->dim));
 
   /* Windows of 1, 2, 4 and 8 sixteenths. The last one tunes only the moves. */
   const uint64_t unit = length / 16;
   for (uint64_t parts = 1; parts <= 8; parts *= 2) {
     if (step + 1 == (2 * parts - 1) * unit) {
       share_moves(t);
-      refit(w, parts * unit);
+      refit(w);
     }
   }
   if (step + 1 == length)
