@@ -61,16 +61,21 @@ check_is_fit <- function(fit, arg = deparse(substitute(fit))) {
   if (!inherits(fit, "ergodic_fit")) abort_argument(arg, "a fit", fit)
 }
 
-# The draws of variables that a method needs, with a column for each name.
-needed_draws <- function(fit, variables) {
-  absent <- setdiff(variables, fit_variables(fit))
-  if (length(absent) > 0) {
+kept_positions <- function(fit, variables) {
+  found <- match(variables, fit_variables(fit))
+  if (anyNA(found)) {
+    absent <- unique(variables[is.na(found)])
     abort(c(
       "This needs the draws of {.code {shorten(absent)}}, which were not kept.",
       i = "Add them to {.arg keep}."
     ))
   }
-  draws <- fit$draws[, , variables, drop = FALSE]
+  found
+}
+
+# The draws of variables that a method needs, with a column for each name.
+needed_draws <- function(fit, variables) {
+  draws <- fit$draws[, , kept_positions(fit, variables), drop = FALSE]
   dim(draws) <- c(draw_count(fit), length(variables))
   draws
 }

@@ -1,0 +1,230 @@
+# The value of an expression at each of `count` draws, as a batch.
+#
+# It means what it would for one draw at a time. fit-vectorise.R gets the same
+# answer from whole columns, where it knows every function in the expression.
+evaluate_draws <- function(quosure, scope, count, vectorise = TRUE) {
+  context <- new_context(quosure, scope, count)
+  expr <- resolve_names(rlang::quo_get_expr(quosure), context)
+  value <- if (vectorise) try_vectorise(expr, context)
+  if (is_batch(value)) {
+    return(value)
+  }
+  evaluate_each(expr, context, rlang::as_label(quosure))
+}
+
+# `batches` binds each variable, and reads it only if it is used. `local` are
+# the names that the expression itself binds.
+new_context <- function(quosure, scope, count) {
+  env <- rlang::quo_get_env(quosure)
+  if (identical(env, emptyenv())) env <- baseenv()
+  batches <- new.env(parent = env)
+  Map(names(scope), scope, f = function(name, entry) {
+    delayedAssign(name, read_batch(entry), assign.env = batches)
+  })
+  list(
+    scope = scope, count = count, env = env, batches = batches,
+    local = bound_names(rlang::quo_get_expr(quosure))
+  )
+}
+
+bound_names <- function(expr) {
+  if (!is.call(expr)) {
+    return(NULL)
+  }
+  own <- if (rlang::is_call(expr, "function")) {
+    names(expr[[2]])
+  } else if (rlang::is_call(expr, c("<-", "=", "<<-", "for"))) {
+    all.vars(expr[[2]])[1]
+  }
+  c(own, unlist(lapply(as.list(expr), bound_names)))
+}
+
+# Rewrites `a$theta` as one name, and each index of a variable as its labels.
+resolve_names <- function(expr, context) {
+  if (is.name(expr)) {
+    return(resolve_symbol(expr, context))
+  }
+  if (!is.call(expr) || rlang::is_call(expr, c("quote", "::", ":::"))) {
+    return(expr)
+  }
+  if (names_fit_variable(expr, context)) {
+    return(fit_variable_symbol(expr, context))
+  }
+  if (rlang::is_call(expr, "function")) {
+    context$scope[names(expr[[2]])] <- NULL
+  }
+  parts <- if (rlang::is_call(expr, c("$", "@"))) 2 else seq_along(expr)
+  for (i in parts) expr[i] <- list(resolve_names(expr[[i]], context))
+  if (indexes_variable(expr, context)) resolve_index(expr, context) else expr
+}
+
+# A name in backticks, such as `theta[a]`, is that element.
+resolve_symbol <- function(symbol, context) {
+  name <- as.character(symbol)
+  entry <- if (!name %in% names(context$scope)) context$scope[base_names(name)]
+  entry <- entry[[1]]
+  if (is.null(entry)) {
+    return(symbol)
+  }
+  position <- match(name, block_names(base_names(name), entry$labels))
+  if (!is.na(position)) {
+    labels <- Map(`[`, entry$labels, arrayInd(position, lengths(entry$labels)))
+    columns <- entry$read(labels)
+    assign(name, new_batch(columns[[1]][1], columns), context$batches)
+  }
+  symbol
+}
+
+is_name_in <- function(expr, names) {
+  is.name(expr) && as.character(expr) %in% names
+}
+
+names_fit_variable <- function(expr, context) {
+  fits <- setdiff(attr(context$scope, "fits"), context$local)
+  rlang::is_call(expr, c("$", "[["), n = 2) && is_name_in(expr[[2]], fits)
+}
+
+fit_variable_symbol <- function(expr, context) {
+  variable <- expr[[3]]
+  if (rlang::is_call(expr, "[[")) variable <- eval(variable, context$env)
+  name <- paste0(as.character(expr[[2]]), "$", as.character(variable)[1])
+  if (!base_names(name) %in% names(context$scope)) {
+    abort_unknown("variable", name, names(context$scope))
+  }
+  resolve_symbol(as.name(name), context)
+}
+
+indexes_variable <- function(expr, context) {
+  rlang::is_call(expr, c("[", "[[")) && length(expr) > 2 &&
+    is_name_in(expr[[2]], names(context$scope))
+}
+
+# Indices that are the same at every draw read only the elements that they pick,
+# so the others need not have been kept.
+resolve_index <- function(expr, context) {
+  name <- as.character(expr[[2]])
+  entry <- context$scope[[name]]
+  at <- which(!rlang::names2(expr) %in% c("drop", "exact"))[-(1:2)]
+  if (length(at) != length(entry$labels)) {
+    return(expr)
+  }
+  picked <- entry$labels
+  for (i in which(!vapply(as.list(expr)[at], rlang::is_missing, TRUE))) {
+    index <- bare_label(expr[[at[i]]], picked[[i]], context)
+    fixed <- fixed_index(index, entry, i, name, context)
+    expr[[at[i]]] <- fixed %||%
+      as.call(list(index_labels, index, picked[[i]], name))
+    picked[i] <- list(unique(fixed))
+  }
+  if (all(lengths(picked) > 0) && !name %in% context$local) {
+    part <- paste0(name, "#", length(context$batches))
+    delayedAssign(part, read_batch(entry, picked), assign.env = context$batches)
+    expr[[2]] <- as.name(part)
+  }
+  expr
+}
+
+# NULL where the index may change from draw to draw, or is in error.
+fixed_index <- function(index, entry, dimension, name, context) {
+  if (any(all.names(index) %in% context$local)) {
+    return(NULL)
+  }
+  value <- try_vectorise(index, context)
+  if (!is.null(value) && !is_batch(value)) {
+    labels <- entry$labels[[dimension]]
+    tryCatch(
+      index_labels(value, labels, name, isTRUE(entry$open)),
+      error = function(error) NULL
+    )
+  }
+}
+
+# `theta[a]`, as summary() writes it, unless `a` itself holds labels.
+bare_label <- function(index, labels, context) {
+  if (!is_name_in(index, setdiff(labels, context$local))) {
+    return(index)
+  }
+  value <- get0(as.character(index), context$env)
+  holds_labels <- is.atomic(value) && length(value) > 0 &&
+    (is.logical(value) || all(as.character(value) %in% labels))
+  if (holds_labels) index else as.character(index)
+}
+
+# R itself evaluates the expression, with each variable bound to one draw.
+evaluate_each <- function(expr, context, label) {
+  draw <- 0L
+  mask <- new.env(parent = context$env)
+  lapply(names(context$batches), function(name) {
+    delayedAssign("batch", context$batches[[name]])
+    delayedAssign("first", batch$first)
+    delayedAssign("rows", do.call(rbind, batch$columns))
+    makeActiveBinding(name, function() `[<-`(first, rows[, draw]), mask)
+  })
+  at_draw <- as.function(list(expr), mask)
+  values <- vector("list", context$count)
+  tryCatch(
+    warn_once(for (draw in seq_along(values)) values[draw] <- list(at_draw())),
+    error = function(error) {
+      if (inherits(error, "ergodic_error")) rlang::cnd_signal(error)
+      check_known_names(expr, context, error)
+      abort("Can't evaluate {.code {label}} at draw {draw}.", parent = error)
+    }
+  )
+  gather_draws(values, label)
+}
+
+# Lets through the first of each of a few different warnings.
+warn_once <- function(code) {
+  seen <- character()
+  withCallingHandlers(code, warning = function(warning) {
+    text <- conditionMessage(warning)
+    if (text %in% seen || length(seen) >= 5) tryInvokeRestart("muffleWarning")
+    seen <<- c(seen, text)
+  })
+}
+
+check_known_names <- function(expr, context, error) {
+  for (name in setdiff(all.vars(expr), context$local)) {
+    blamed <- grepl(name, conditionMessage(error), fixed = TRUE)
+    if (blamed && !exists(name, context$batches)) {
+      abort_unknown("variable", name, names(context$scope))
+    }
+  }
+}
+
+gather_draws <- function(values, label) {
+  first <- values[[1]]
+  sizes <- range(lengths(values))
+  if (sizes[1] != sizes[2]) {
+    abort(
+      "{.code {label}} must have one length, not from {sizes[1]} to {sizes[2]}."
+    )
+  }
+  flat <- unlist(values, recursive = FALSE, use.names = FALSE)
+  if (!is.atomic(first) || !is.atomic(flat) || length(flat) == 0) {
+    abort("{.code {label}} must give numbers, not {describe_value(first)}.")
+  }
+  if (is.object(first)) flat <- if (is.numeric(first)) flat else format(flat)
+  # The names of sort(theta) change from draw to draw, so they label nothing.
+  if (sizes[1] > 1 && length(unique(lapply(values, attributes))) > 1) {
+    first <- unname(first)
+  }
+  rows <- matrix(flat, sizes[1])
+  new_batch(first, lapply(seq_len(sizes[1]), function(i) rows[i, ]))
+}
+
+# The labels under which the elements of a batch are reported.
+batch_labels <- function(batch) {
+  first <- batch$first
+  if (length(first) == 1) {
+    return(list())
+  }
+  given <- dimnames(first) %||% if (is.null(dim(first))) list(names(first))
+  sizes <- dim(first) %||% length(first)
+  lapply(seq_along(sizes), function(i) {
+    labels <- given[[i]]
+    usable <- length(labels) > 0 && !anyNA(labels) && all(nzchar(labels)) &&
+      !anyDuplicated(labels)
+    if (usable) labels else as.character(seq_len(sizes[i]))
+  })
+}

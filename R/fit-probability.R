@@ -1,0 +1,154 @@
+#' Posterior probability of a statement
+#'
+#' The share of draws in which `expr` is true, with its Monte Carlo error.
+#'
+#' @section Expressions:
+#' An expression means what it would for one draw at a time, with `theta` a
+#' named vector and `Sigma` a matrix: `min(theta)` is the smallest in each draw.
+#' Names that are not variables of the fit come from where you wrote it.
+#'
+#' An index on a variable is a label, never a position: `theta[46]`,
+#' `theta["46"]` and `theta[["46"]]` are the group labelled 46, or an error, and
+#' `theta[-46]` is all the others. Logical indices, and those from [which()] or
+#' [which.max()], work as usual. Any other value, such as `sort(theta)`, is an
+#' ordinary R vector.
+#'
+#' `y_new` is a new observation from each group, drawn with R's generator as in
+#' [predict()][predict.ergodic_fit], and `y_new["a"]` is that of one group.
+#'
+#' Arithmetic, comparisons, `if`, indexing, `%*%`, common mathematical and
+#' distribution functions, and summaries such as `max()` and `mean()` run on all
+#' draws at once. An expression with any other function is evaluated draw by
+#' draw, which is slower.
+#'
+#' @param fit A fit, or a named list of independent fits, whose variables then
+#'   go by `a$theta`. Their draws are paired up to the number in the smallest.
+#'   Fits that share a seed are not independent, and are refused.
+#' @param expr An expression that is `TRUE` or `FALSE` at each draw, or a
+#'   logical vector.
+#' @return A number for each element of `expr`, which prints with its Monte
+#'   Carlo error. That error is its attribute `"mcse"`.
+#' @examples
+#' fit <- gibbs_compare(score ~ school, data = math_scores)
+#' probability(fit, difference > 0)
+#' probability(fit, theta > 50)
+#' probability(fit, y_new["school1"] > y_new["school2"])
+#'
+#' fits <- lapply(split(math_scores$score, math_scores$school), gibbs_normal)
+#' probability(fits, school1$sigma > school2$sigma)
+#' @export
+probability <- function(fit, expr) {
+  check_supplied(fit)
+  check_supplied(expr)
+  quosure <- rlang::enquo0(expr)
+  several <- is.list(fit) && !is.object(fit) && length(fit) > 0
+  if (several) check_independent(fit) else check_is_fit(fit)
+  smallest <- if (several) fit[[which.min(vapply(fit, draw_count, 0))]] else fit
+  count <- draw_count(smallest)
+  scope <- if (several) joint_scope(fit, count) else fit_scope(fit)
+  check_statement(quosure, scope)
+  truth <- evaluate_draws(quosure, scope, count)
+  check_truth(truth$columns, quosure)
+  labels <- batch_labels(truth)
+  names <- if (length(labels) > 0) gsub("^\\[|\\]$", "", block_names("", labels))
+  shares <- vapply(truth$columns, sum, 0) / count
+  structure(
+    stats::setNames(shares, names), class = "ergodic_probability",
+    mcse = share_errors(truth$columns, ncol(smallest$draws)), draws = count
+  )
+}
+
+check_independent <- function(fits) {
+  check_names(fits, "fit")
+  for (name in names(fits)) check_is_fit(fits[[name]], paste0("fit$", name))
+  seeds <- vapply(fits, function(fit) as.double(fit$controls$seed), 0)
+  shared <- names(fits)[seeds %in% seeds[duplicated(seeds)][1]]
+  if (length(shared) > 0) {
+    abort(c(
+      "The fits {.code {shorten(shared)}} share a seed, so their draws are not
+       independent.",
+      i = "Fit each with its own {.arg seed}."
+    ))
+  }
+}
+
+# A statement about the caller's own `mu` would otherwise get a confident 0 or 1.
+check_statement <- function(quosure, scope) {
+  used <- all.names(rlang::quo_get_expr(quosure))
+  own <- attr(scope, "fits") %||% names(scope)
+  if (!any(c(used, base_names(used)) %in% c(own, "eval", "get"))) {
+    env <- rlang::quo_get_env(quosure)
+    unknown <- Filter(\(name) !exists(name, env), all.vars(quosure))
+    if (length(unknown) > 0) abort_unknown("variable", unknown[1], names(scope))
+    abort(c(
+      "{.arg expr} uses no variable of the fit.",
+      i = "Write a statement, without quotes, about
+           {.or {.code {shorten(names(scope), 10)}}}."
+    ))
+  }
+}
+
+check_truth <- function(columns, quosure) {
+  if (!is.logical(columns[[1]])) {
+    abort(c(
+      "{.arg expr} must be {.code TRUE} or {.code FALSE} at each draw, not
+       {describe_value(columns[[1]][1])}.",
+      i = "Write a comparison, such as {.code {rlang::as_label(quosure)} > 0}."
+    ))
+  }
+  if (anyNA(columns, recursive = TRUE)) {
+    missing <- sum(Reduce(`|`, lapply(columns, is.na)))
+    abort("{.arg expr} is {.code NA} in {format_count(missing)} of the draws.")
+  }
+}
+
+# Long chains are first averaged in batches, which keeps the error of the mean.
+share_errors <- function(columns, chains) {
+  rows <- length(columns[[1]]) %/% chains
+  size <- max(1, rows %/% 2500)
+  batches <- rows %/% size
+  means <- vapply(columns, FUN.VALUE = numeric(batches * chains), function(x) {
+    if (rows %% size > 0) x <- matrix(x, rows)[seq_len(batches * size), ]
+    .colMeans(x, size, batches * chains)
+  })
+  dim(means) <- c(batches, chains, length(columns))
+  unname(summarise_array(means)[, "mcse_mean"])
+}
+
+#' @export
+print.ergodic_probability <- function(x, ...) {
+  error <- attr(x, "mcse")
+  share <- plain_probability(x)
+  of <- paste("of", format_count(attr(x, "draws")), "draws")
+  note <- paste("Monte Carlo error", format_estimate(error, error / 10))
+  note[share == 0] <- paste("in none", of)
+  note[share == 1] <- paste("in all", of)
+  writeLines(paste0(
+    if (!is.null(names(x))) paste0(format(format_label(names(x))), "  "),
+    format(format_estimate(share, error)), " (", note, ")"
+  ))
+  invisible(x)
+}
+
+# The error belongs to the estimate alone, not to what is computed from it.
+plain_probability <- function(x) {
+  if (inherits(x, "ergodic_probability")) c(unclass(x)) else x
+}
+
+#' @export
+Ops.ergodic_probability <- function(e1, e2) {
+  e1 <- plain_probability(e1)
+  if (!missing(e2)) e2 <- plain_probability(e2)
+  NextMethod()
+}
+
+#' @export
+Math.ergodic_probability <- function(x, ...) {
+  x <- plain_probability(x)
+  NextMethod()
+}
+
+#' @export
+as.data.frame.ergodic_probability <- function(x, ...) {
+  as.data.frame(plain_probability(x), ..., nm = "probability")
+}

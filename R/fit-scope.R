@@ -1,0 +1,126 @@
+# What the names in an expression stand for.
+#
+# A batch is one R value at every draw: `first` is the value at the first draw,
+# with its names and dimensions, and `columns` holds each element's draws.
+new_batch <- function(first, columns) {
+  structure(list(first = first, columns = columns), class = "ergodic_batch")
+}
+
+is_batch <- function(x) inherits(x, "ergodic_batch")
+
+# The labels of each variable, derived ones included. Scalars that are named as
+# the elements of a vector, such as `b[1]` and `b[2]`, make up that vector.
+fit_blocks <- function(fit) {
+  blocks <- fit$model$blocks
+  element <- lengths(blocks) == 0 & grepl(".\\[.+\\]$", names(blocks)) &
+    !base_names(names(blocks)) %in% names(blocks)
+  names <- names(blocks)[element]
+  bases <- factor(base_names(names), unique(base_names(names)))
+  vectors <- lapply(split(sub("^[^[]*\\[(.*)\\]$", "\\1", names), bases), list)
+  derived <- lapply(fit$derived, `[[`, "labels")
+  c(lapply(blocks[!element], lapply, as.character), vectors, derived)
+}
+
+# Gives values the names or dimensions of a block.
+shape_block <- function(values, labels) {
+  if (length(labels) > 1) {
+    return(array(values, lengths(labels), labels))
+  }
+  stats::setNames(values, unlist(labels))
+}
+
+# A scope has an entry for each variable: its `labels`, and `read(labels)`,
+# which gives the first `count` draws of those elements. An `open` variable
+# takes labels beyond its own.
+fit_scope <- function(fit, count = draw_count(fit)) {
+  blocks <- fit_blocks(fit)
+  scope <- Map(names(blocks), blocks, f = function(name, labels) {
+    list(labels = labels, read = function(labels) {
+      draw_columns(fit, block_names(name, labels), count)
+    })
+  })
+  predicts <- !is.null(model_family(fit$model)$predict %||% fit$model$data)
+  if (predicts && !"y_new" %in% names(scope)) {
+    scope$y_new <- new_observation(fit, count)
+  }
+  scope
+}
+
+draw_columns <- function(fit, variables, count = draw_count(fit)) {
+  starts <- (kept_positions(fit, variables) - 1) * as.double(draw_count(fit))
+  lapply(starts, function(start) fit$draws[(start + 1):(start + count)])
+}
+
+# `y_new`, drawn when it is first read and the same from then on. Groups are
+# independent given a draw, but the outcomes of one row must be drawn together.
+new_observation <- function(fit, count) {
+  grouped <- is.null(model_family(fit$model)$predict)
+  drawn <- list()
+  draw <- function(labels) {
+    new <- as.matrix(stats::predict(fit, labels))
+    columns <- lapply(seq_len(ncol(new)), function(j) new[seq_len(count), j])
+    drawn[colnames(new) %||% as.character(seq_along(columns))] <<- columns
+  }
+  entry <- new.env()
+  entry$open <- grouped
+  delayedAssign("labels", assign.env = entry, {
+    if (!grouped) draw(NULL)
+    list(if (grouped) fit$model$data$labels else names(drawn))
+  })
+  entry$read <- function(labels) {
+    wanted <- setdiff(labels[[1]], names(drawn))
+    if (length(wanted) > 0) draw(wanted)
+    unname(drawn[labels[[1]]])
+  }
+  entry
+}
+
+# Several fits, whose variables go by `a$theta`.
+joint_scope <- function(fits, count) {
+  scopes <- Map(names(fits), fits, f = function(name, fit) {
+    scope <- fit_scope(fit, count)
+    stats::setNames(scope, paste0(name, "$", names(scope)))
+  })
+  structure(do.call(c, unname(scopes)), fits = names(fits))
+}
+
+read_batch <- function(entry, labels = entry$labels) {
+  columns <- entry$read(labels)
+  new_batch(shape_block(vapply(columns, `[`, 0, 1), labels), columns)
+}
+
+# The labels that an index picks. A number is a label too, never a position.
+index_labels <- function(index, labels, name, open = FALSE) {
+  if (is.logical(index) || names_positions(index, labels)) {
+    return(labels[index])
+  }
+  if (is.numeric(index) && length(index) > 0 && isTRUE(all(index < 0)) &&
+        !any(number_labels(index, labels) %in% labels)) {
+    return(setdiff(labels, index_labels(-index, labels, name)))
+  }
+  if (is.numeric(index)) index <- number_labels(index, labels)
+  index <- as.character(index)
+  unknown <- index[!index %in% labels]
+  if (length(unknown) > 0 && !open) {
+    abort(c(
+      "{.code {name}} has no label {.val {unknown[1]}}.",
+      i = "An index is a label, never a position. The labels are
+           {.val {shorten(labels, 10)}}."
+    ))
+  }
+  index
+}
+
+# which() and which.max() give positions, and name them with their labels.
+names_positions <- function(index, labels) {
+  is.numeric(index) && !is.null(names(index)) &&
+    identical(match(names(index), labels), as.vector(index))
+}
+
+# 100000 picks the label "100000" as well as "1e+05".
+number_labels <- function(index, labels) {
+  text <- as.character(index)
+  absent <- !text %in% labels
+  text[absent] <- sprintf("%.15g", as.double(index[absent]))
+  text
+}

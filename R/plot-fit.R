@@ -1,0 +1,72 @@
+#' Plot a fit
+#'
+#' With no `type`, shows what the model is for: for two groups, the posterior of
+#' their difference.
+#'
+#' @section Types:
+#' * `"posterior"`: each variable's density with its interval shaded, and its
+#'   prior where that has a formula. A one-dimensional density from
+#'   [metropolis()] gets a histogram under the normalised target. More than 12
+#'   variables get a row each. It takes `level`, `interval` (`"central"` or
+#'   `"hdi"`), `reference` (a value to mark), `rope` (the two ends of a region
+#'   of practical equivalence) and `prior = FALSE`.
+#' * `"trace"`: the draws in order. A long chain is reduced to the lowest and
+#'   highest of each stretch, so no excursion is lost.
+#' * `"rank"`: how each chain's draws rank among all. Chains that agree are
+#'   flat. It takes `bins`.
+#' * `"acf"`: each chain's autocorrelation, up to `lags`.
+#' * `"pairs"`: up to 8 variables against each other, with divergent draws
+#'   marked.
+#' * `"path"`: the first `steps` draws of one `chain` over the joint density of
+#'   two variables. A Gibbs sampler that updates them in turn moves at right
+#'   angles, and a point grows where Metropolis rejects and stays. Fit with
+#'   `warmup = 0, thin = 1` to see every step from the start.
+#' * `"predictive"`: the data against `replicates` data sets from
+#'   `simulate()`. It takes the labels of up to 12
+#'   `groups`.
+#'
+#' Some models add types of their own, which their help pages describe.
+#'
+#' @param x,object A fit.
+#' @param type One of the types below, or `NULL`.
+#' @param ... The type's own arguments, by name. All but `"predictive"` take
+#'   `variables`, as in [summary()][summary.ergodic_fit]. Without it, the
+#'   diagnostics show up to 12 variables, those that failed the convergence
+#'   check first.
+#' @return A ggplot object.
+#' @examples
+#' fit <- gibbs_compare(score ~ school, data = math_scores)
+#' plot(fit)
+#' plot(fit, "posterior", variables = "effect_size", rope = c(-0.1, 0.1))
+#' @export
+plot.ergodic_fit <- function(x, type = NULL, ...) {
+  own <- model_family(x$model)$plots
+  types <- c(own, shared_plots()[setdiff(names(shared_plots()), names(own))])
+  if (is.null(type)) {
+    # Arguments that only the posterior plot takes ask for that plot.
+    asked <- setdiff(...names(), c("", names(formals(own$default %||% plot))))
+    posterior <- any(asked %in% names(formals(plot_posterior)))
+    type <- if (is.null(own$default) || posterior) "posterior" else "default"
+  }
+  types[[check_choice(type, names(types))]](x, ...)
+}
+
+#' @rdname plot.ergodic_fit
+#' @exportS3Method ggplot2::autoplot
+autoplot.ergodic_fit <- function(object, type = NULL, ...) {
+  plot(object, type, ...)
+}
+
+shared_plots <- function() {
+  list(posterior = plot_posterior)
+}
+
+# The names that the user asked for, or else the kept ones among `usual`.
+plot_variables <- function(fit, variables, usual) {
+  kept <- fit_variables(fit)
+  if (!is.null(variables)) {
+    return(kept[select_variables(variables, kept)])
+  }
+  rank <- pmin(match(kept, usual), match(base_names(kept), usual), na.rm = TRUE)
+  if (all(is.na(rank))) kept else kept[order(rank, na.last = NA)]
+}
