@@ -15,7 +15,7 @@
 #' fit <- gibbs_normal(midge)
 #' confint(fit)
 #' confint(fit, "sigma2", level = 0.9, type = "hdi")
-#' @exportS3Method stats::confint
+#' @exportS3Method stats::confint ergodic_fit
 confint.ergodic_fit <- function(object, parm = NULL, level = 0.95,
                                 type = c("central", "hdi"), ...) {
   check_no_dots(...)

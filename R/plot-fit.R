@@ -52,7 +52,7 @@ plot.ergodic_fit <- function(x, type = NULL, ...) {
 }
 
 #' @rdname plot.ergodic_fit
-#' @exportS3Method ggplot2::autoplot
+#' @exportS3Method ggplot2::autoplot ergodic_fit
 autoplot.ergodic_fit <- function(object, type = NULL, ...) {
   plot(object, type, ...)
 }

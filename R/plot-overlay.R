@@ -132,5 +132,5 @@ plot.ergodic_prior <- function(x, ..., level = 0.95) {
 }
 
 #' @rdname plot.ergodic_prior
-#' @exportS3Method ggplot2::autoplot
+#' @exportS3Method ggplot2::autoplot ergodic_prior
 autoplot.ergodic_prior <- function(object, ...) plot(object, ...)
