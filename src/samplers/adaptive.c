@@ -12,10 +12,6 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
   const size_t dim = m->limits.dim;
   m->f = input_target(in, "target", dim, false);
   m->barker = input_count(in, "barker", 1);
-  /* In many dimensions, few degrees of freedom would put most proposals at the
-   * wrong distance from the centre. */
-  m->df = 4 + (double)dim / 2;
-  m->half_df = gamma_prepare(m->df / 2);
   *sizes = (kernel_sizes){.state = 3 * dim + 1 + TUNING_SIZE + frame_size(dim),
                           .tallies = DENSITY_TALLIES,
                           .values = dim + 1,
@@ -64,25 +60,26 @@ void move_to_candidate(const walker *w, double log_target) {
  * heavy tail in few of them. */
 static double propose_walk(const walker *w) {
   const size_t dim = w->dim;
-  const double *z = w->frame.z, near = 2 * (double)dim + 2;
-  const double here = near + dot(z, z, dim);
+  const double *z = w->frame.z, core = 2 * (double)dim + 2;
+  const double here = core + dot(z, z, dim);
   const double scale =
-      w->tuning->walk_scale * sqrt(here / (near + (double)dim));
+      w->tuning->walk_scale * sqrt(here / (core + (double)dim));
   double squares = 0;
   for (size_t i = 0; i < dim; i++) {
     const double step = random_normal(&w->chain->rng);
     w->new_z[i] = z[i] + scale * step;
     squares += step * step;
   }
-  const double ratio = here / (near + dot(w->new_z, w->new_z, dim));
+  const double ratio = here / (core + dot(w->new_z, w->new_z, dim));
   return ((double)dim * log(ratio) + squares * (1 - ratio)) / 2;
 }
 
 static double propose_leap(const walker *w) {
   stream *rng = &w->chain->rng;
   const size_t dim = w->dim;
-  const double *z = w->frame.z, df = w->model->df;
-  const double radius = sqrt(df / 2 / random_gamma(rng, &w->model->half_df));
+  const double *z = w->frame.z, df = w->tuning->leap_df;
+  const gamma_shape half_df = gamma_prepare(df / 2);
+  const double radius = sqrt(df / 2 / random_gamma(rng, &half_df));
   for (size_t i = 0; i < dim; i++)
     w->new_z[i] = radius * random_normal(rng);
   return (df + (double)dim) / 2 *

@@ -12,17 +12,16 @@ typedef struct {
   target f;
   bounds limits;
   bool barker;
-  double df; /* of the independent proposal */
-  gamma_shape half_df;
 } adaptive_model;
 
 typedef enum { WALK, LEAP, MOVE_KINDS } move_kind;
 
 typedef struct {
   double log_target; /* the log density with the bounds' Jacobian */
-  double walk_scale, leap_share;
+  double walk_scale, leap_share, leap_df;
   /* In the current window, for each kind of move. */
   double tried[MOVE_KINDS], accepted[MOVE_KINDS], travelled[MOVE_KINDS];
+  double far_out; /* iterations of the window that were */
   double log_target_at_centre;
 } tuning;
 

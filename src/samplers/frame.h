@@ -30,8 +30,8 @@ static inline frame frame_at(double *state, size_t dim) {
 
 void frame_point(const frame *f, const double *z, double *u);
 
-/* Adds the chain's place to the window, pulled in to `radius` if it is further
- * out. `work` holds dim doubles. */
+/* Adds the chain's place to the window, pulled to within `radius` of the mean.
+ * `work` holds dim doubles. */
 void frame_observe(const frame *f, double radius, double *work);
 
 void frame_forget(const frame *f);

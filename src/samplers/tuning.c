@@ -9,6 +9,7 @@
  * draws in windows that double. */
 #include <string.h>
 
+#include "math/linalg.h"
 #include "samplers/adaptive.h"
 
 static const double SEARCH_SHARE = 0.4;
@@ -28,6 +29,15 @@ static void reset_scales(const walker *w) {
   tuning *t = w->tuning;
   for (size_t kind = 0; kind < MOVE_KINDS; kind++)
     t->tried[kind] = t->accepted[kind] = t->travelled[kind] = 0;
+  t->far_out = 0;
+}
+
+/* In many dimensions, few degrees of freedom would put most proposals at the
+ * wrong distance from the centre. But they must match a heavy tail, which shows
+ * in the share of draws that lie `far_out`. */
+static double leap_df(size_t dim, double far_out) {
+  const double heaviness = far_out / 0.008;
+  return fmax((4 + (double)dim / 2) / (1 + heaviness * heaviness), 1);
 }
 
 void start_tuning(const walker *w) {
@@ -38,6 +48,7 @@ void start_tuning(const walker *w) {
   }
   w->tuning->walk_scale = BEST_SCALE / sqrt((double)w->dim);
   w->tuning->leap_share = 0.25;
+  w->tuning->leap_df = leap_df(w->dim, 0);
   reset_scales(w);
 }
 
@@ -212,13 +223,17 @@ static bool mixture_step(const walker *w, uint64_t step, uint64_t length) {
     t->walk_scale *= exp((chance - best_rate) / sqrt(t->tried[WALK] + 10));
   }
   /* One excursion into a heavy tail must not set the scale. */
-  observe(w, step, 3 + 1.5 * sqrt((double)w->dim));
+  const double radius = 3 + 1.5 * sqrt((double)w->dim);
+  observe(w, step, radius);
+  t->far_out += dot(w->frame.z, w->frame.z, w->dim) > radius * radius;
 
   /* Windows of 1, 2, 4 and 8 sixteenths. The last one tunes only the moves. */
   const uint64_t unit = length / 16;
   for (uint64_t parts = 1; parts <= 8; parts *= 2) {
     if (step + 1 == (2 * parts - 1) * unit) {
       share_moves(t);
+      if (parts == 8)
+        t->leap_df = leap_df(w->dim, t->far_out / (double)(parts * unit));
       refit(w);
     }
   }
