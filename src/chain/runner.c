@@ -15,11 +15,15 @@ typedef struct {
   uint64_t kept_before; /* draws that earlier runs kept */
   uint64_t goal, slice; /* the clock is read after each slice of iterations */
   double deadline;
-  /* Draws wait in a worker's block, to reach the columns a cache line or more
-   * at a time. */
+  /* Many columns are filled from a worker's block, whole cache lines at a time.
+   * A few are written at once, which overlaps with the next step. */
   double *blocks[MOST_THREADS];
   size_t block_rows;
-  bool *failed;
+  /* A short step mostly waits on its own arithmetic, and the processor fills
+   * the wait with a second chain's. Chains move together only if block_rows
+   * is 1. */
+  size_t together;
+  const chain **failed;
 } round_plan;
 
 static double seconds_now(void) {
@@ -36,57 +40,71 @@ static uint64_t draws_kept(const chain *c, uint64_t thin) {
   return c->iteration > c->warmup ? (c->iteration - c->warmup) / thin : 0;
 }
 
-static void store_block(const run_plan *plan, const double *block, size_t rows,
-                        size_t offset) {
-  const size_t width = plan->sizes.values;
-  for (size_t j = 0; j < plan->column_count; j++) {
-    const double *from = block + plan->columns[j].value;
-    double *to = plan->columns[j].draws + offset;
+static inline void store_block(const run_plan *plan, const double *block,
+                               size_t rows, size_t offset) {
+  const size_t width = plan->sizes.values, count = plan->column_count;
+  const run_column *columns = plan->columns;
+  if (rows == 1) {
+    for (size_t j = 0; j < count; j++)
+      columns[j].draws[offset] = block[columns[j].value];
+    return;
+  }
+  for (size_t j = 0; j < count; j++) {
     for (size_t i = 0; i < rows; i++)
-      to[i] = from[i * width];
+      columns[j].draws[offset + i] = block[i * width + columns[j].value];
   }
 }
 
-static bool advance(const round_plan *round, size_t index, double *block) {
+/* Moves the chains from `first` up to `end`, step by step in turn. Returns the
+ * one that failed, or NULL. */
+static const chain *advance(const round_plan *round, size_t first, size_t end,
+                            double *block) {
   const run_plan *plan = round->plan;
   const kernel moves = *plan->kernel;
   const void *model = plan->model;
-  chain *c = plan->chains[index];
-  if (c->iteration == 0 && moves.start && !moves.start(model, c))
-    return false;
-
-  const uint64_t kept = draws_kept(c, plan->thin);
-  uint64_t next_kept = c->warmup + (kept + 1) * plan->thin;
-  size_t offset = index * plan->draws + (size_t)(kept - round->kept_before);
-  size_t rows = 0;
+  chain *const *chains = plan->chains;
+  uint64_t iteration = chains[first]->iteration;
+  const uint64_t warmup = chains[first]->warmup;
+  const uint64_t kept = draws_kept(chains[first], plan->thin);
+  uint64_t next_kept = warmup + (kept + 1) * plan->thin;
+  size_t draw = (size_t)(kept - round->kept_before), rows = 0;
   do {
-    const uint64_t stop = clamp(c->iteration + round->slice, 0, round->goal);
-    while (c->iteration < stop) {
-      if (c->iteration == c->warmup)
-        memset(c->tally, 0, plan->sizes.tallies * sizeof(double));
-      if (!moves.step(model, c))
-        return false;
-      if (++c->iteration != next_kept)
-        continue;
-      next_kept += plan->thin;
-      moves.record(model, c, block + rows * plan->sizes.values);
-      if (++rows == round->block_rows) {
-        store_block(plan, block, rows, offset);
-        offset += rows;
-        rows = 0;
+    const uint64_t stop = clamp(iteration + round->slice, 0, round->goal);
+    while (iteration++ < stop) {
+      const bool keep = iteration == next_kept;
+      const bool full = keep && rows + 1 == round->block_rows;
+      for (size_t i = first; i < end; i++) {
+        chain *c = chains[i];
+        if (c->iteration == 0 && moves.start && !moves.start(model, c))
+          return c;
+        if (c->iteration == warmup)
+          memset(c->tally, 0, plan->sizes.tallies * sizeof(double));
+        if (!moves.step(model, c))
+          return c;
+        c->iteration = iteration;
+        if (keep)
+          moves.record(model, c, block + rows * plan->sizes.values);
+        if (full)
+          store_block(plan, block, rows + 1, i * plan->draws + draw);
       }
+      next_kept += keep ? plan->thin : 0;
+      draw += full ? rows + 1 : 0;
+      rows = full ? 0 : rows + keep;
     }
-  } while (c->iteration < round->goal && seconds_now() < round->deadline);
-  store_block(plan, block, rows, offset);
-  return true;
+    iteration = stop;
+  } while (iteration < round->goal && seconds_now() < round->deadline);
+  store_block(plan, block, rows, first * plan->draws + draw);
+  return NULL;
 }
 
-static void advance_task(void *context, size_t index, size_t worker) {
+static void advance_task(void *context, size_t task, size_t worker) {
   const round_plan *round = context;
   const run_host *host = &round->plan->host;
+  const size_t first = task * round->together;
   if (host->turn)
-    host->turn(host->data, index);
-  round->failed[index] = !advance(round, index, round->blocks[worker]);
+    host->turn(host->data, first);
+  round->failed[first] =
+      advance(round, first, first + round->together, round->blocks[worker]);
 }
 
 /* Takes every chain to the goal. If steps turn out slow, the goal comes back to
@@ -95,13 +113,14 @@ static const chain *run_round(round_plan *round, size_t threads) {
   const run_plan *plan = round->plan;
   for (bool level = false; !level;) {
     round->deadline = seconds_now() + DEADLINE_SECONDS;
-    run_tasks(advance_task, round, plan->chain_count, threads);
+    run_tasks(advance_task, round, plan->chain_count / round->together,
+              threads);
     round->goal = plan->chains[0]->iteration;
     level = true;
     for (size_t i = 0; i < plan->chain_count; i++) {
       const chain *c = plan->chains[i];
       if (round->failed[i])
-        return c;
+        return round->failed[i];
       level = level && c->iteration == round->goal;
       round->goal = clamp(c->iteration, round->goal, UINT64_MAX);
     }
@@ -114,11 +133,14 @@ const chain *run_chains(const run_plan *plan) {
   const chain *first = plan->chains[0];
   const size_t threads = clamp(clamp(plan->threads, 1, plan->chain_count), 1,
                                plan->host.turn ? 1 : MOST_THREADS);
+  const bool narrow = plan->column_count <= 16;
+  const bool in_pairs =
+      narrow && !plan->host.turn && plan->chain_count % (2 * threads) == 0;
   round_plan round = {.plan = plan,
                       .kept_before = draws_kept(first, plan->thin),
-                      .block_rows =
-                          clamp(2048 / (plan->sizes.values + 1), 16, 256),
-                      .failed = run_alloc(plan->chain_count, sizeof(bool))};
+                      .block_rows = narrow ? 1 : 16,
+                      .together = in_pairs ? 2 : 1,
+                      .failed = run_alloc(plan->chain_count, sizeof(chain *))};
   for (size_t i = 0; i < threads; i++)
     round.blocks[i] =
         run_alloc(round.block_rows * plan->sizes.values, sizeof(double));

@@ -33,18 +33,20 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
 static bool step(const void *model, chain *c) {
   const compare_model *m = model;
   const sample *y = m->y;
+  stream rng = c->rng;
   const double sigma2 = c->state[SIGMA2];
   const double estimate[2] = {y[0].mean, y[1].mean};
-  const double weight[2] = {y[0].n / sigma2, y[1].n / sigma2};
-  const contrast b =
-      draw_contrast(&m->means, estimate, weight, sigma2, &c->rng);
+  const double precision = 1 / sigma2;
+  const double weight[2] = {y[0].n * precision, y[1].n * precision};
+  const contrast b = draw_contrast(&m->means, estimate, weight, sigma2, &rng);
   const double squares = squares_about(&y[0], b.mu + b.delta) +
                          squares_about(&y[1], b.mu - b.delta) +
                          prior_squares(&m->means.mu, b.mu) +
                          prior_squares(&m->means.delta, b.delta);
   c->state[MU] = b.mu;
   c->state[DELTA] = b.delta;
-  c->state[SIGMA2] = draw_variance(&m->sigma2, squares, sigma2, &c->rng);
+  c->state[SIGMA2] = draw_variance(&m->sigma2, squares, sigma2, &rng);
+  c->rng = rng;
   return true;
 }
 

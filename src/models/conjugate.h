@@ -19,15 +19,23 @@ static inline double prior_precision(const mean_prior *prior, double sigma2) {
   return prior->n > 0 ? prior->precision + prior->n / sigma2 : prior->precision;
 }
 
-/* Draws a mean, given an estimate of it that has precision `weight`. */
-static inline double draw_mean(const mean_prior *prior, double estimate,
-                               double weight, double sigma2, stream *rng) {
+/* Draws a mean whose log likelihood, about `centre`, has the slope `score` and
+ * the curvature `-weight`. */
+ALWAYS_INLINE double draw_mean_about(const mean_prior *prior, double centre,
+                                     double score, double weight, double sigma2,
+                                     stream *rng) {
   if (prior->known)
     return prior->mean;
-  const double pull = prior_precision(prior, sigma2);
-  const double variance = 1 / (pull + weight);
-  return estimate + pull * variance * (prior->mean - estimate) +
-         sqrt(variance) * random_normal(rng);
+  const double pull = prior_precision(prior, sigma2), precision = pull + weight;
+  const double slope = score + pull * (prior->mean - centre);
+  return centre +
+         (slope + sqrt(precision) * random_normal(rng)) * (1 / precision);
+}
+
+/* Draws a mean, given an estimate of it that has precision `weight`. */
+ALWAYS_INLINE double draw_mean(const mean_prior *prior, double estimate,
+                               double weight, double sigma2, stream *rng) {
+  return draw_mean_about(prior, estimate, 0, weight, sigma2, rng);
 }
 
 /* A conjugate prior on a mean is one more observation of the variance. */
@@ -71,7 +79,7 @@ variance_prior input_variance_prior(inputs *in, const char *name, double count);
 
 /* Draws a variance, given the observations' sum of squares about their means.
  */
-static inline double draw_variance(const variance_prior *prior, double squares,
+ALWAYS_INLINE double draw_variance(const variance_prior *prior, double squares,
                                    double current, stream *rng) {
   if (prior->kind == VARIANCE_KNOWN)
     return prior->scale;

@@ -15,31 +15,30 @@ typedef struct {
 
 /* Given estimates of the two means, with precisions `weight`: delta with mu
  * integrated out, then mu given delta. */
-static inline contrast draw_contrast(const contrast_prior *prior,
+ALWAYS_INLINE contrast draw_contrast(const contrast_prior *prior,
                                      const double estimate[2],
                                      const double weight[2], double sigma2,
                                      stream *rng) {
   const double middle = (estimate[0] + estimate[1]) / 2;
   const double half_gap = (estimate[0] - estimate[1]) / 2;
-  const double total = weight[0] + weight[1];
-  const double share = total > 0 ? weight[0] / total : 0.5;
-  const double imbalance = 2 * share - 1;
+  const double total = weight[0] + weight[1], excess = weight[0] - weight[1];
 
-  /* The data see delta in the gap between the groups. Unequal groups see it in
-   * their weighted mean too, mu + imbalance * delta, as far as mu is known. */
-  const double gap_weight = 4 * share * weight[1];
+  /* The variance of mu given delta, and its prior's share in its precision. */
   const double pull = prior_precision(&prior->mu, sigma2);
-  const double level_weight =
-      prior->mu.known ? total : total * (pull / (pull + total));
-  const double delta_weight = gap_weight + imbalance * imbalance * level_weight;
-  const double shift =
-      delta_weight > 0
-          ? imbalance * level_weight / delta_weight * (middle - prior->mu.mean)
-          : 0;
-  const double delta =
-      draw_mean(&prior->delta, half_gap + shift, delta_weight, sigma2, rng);
-  const double mu = draw_mean(
-      &prior->mu, middle + imbalance * (half_gap - delta), total, sigma2, rng);
+  const double variance = prior->mu.known ? 0 : 1 / (pull + total);
+  const double share = prior->mu.known ? 1 : pull * variance;
+  const double surprise = middle - prior->mu.mean;
+
+  /* Unequal groups see delta in their overall level too, as far as the prior
+   * pins mu. */
+  const double delta = draw_mean_about(
+      &prior->delta, half_gap, share * excess * surprise,
+      4 * weight[0] * (weight[1] * variance) + share * total, sigma2, rng);
+  const double mu = prior->mu.known
+                        ? prior->mu.mean
+                        : middle - share * surprise +
+                              sqrt(variance) * random_normal(rng) +
+                              variance * excess * (half_gap - delta);
   return (contrast){mu, delta};
 }
 

@@ -22,13 +22,15 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
 
 static bool step(const void *model, chain *c) {
   const normal_model *m = model;
+  stream rng = c->rng;
   const double sigma2 = c->state[SIGMA2];
   const double theta =
-      draw_mean(&m->theta, m->y.mean, m->y.n / sigma2, sigma2, &c->rng);
+      draw_mean(&m->theta, m->y.mean, m->y.n / sigma2, sigma2, &rng);
   const double squares =
       squares_about(&m->y, theta) + prior_squares(&m->theta, theta);
   c->state[THETA] = theta;
-  c->state[SIGMA2] = draw_variance(&m->sigma2, squares, sigma2, &c->rng);
+  c->state[SIGMA2] = draw_variance(&m->sigma2, squares, sigma2, &rng);
+  c->rng = rng;
   return true;
 }
 
