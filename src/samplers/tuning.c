@@ -11,15 +11,12 @@
 
 #include "math/linalg.h"
 #include "samplers/adaptive.h"
+#include "samplers/axis.h"
 
 static const double SEARCH_SHARE = 0.4;
 enum { LEAST_SWEEPS = 30, MOST_CYCLES = 10, NEWTON_TRIES = 6 };
 
-/* The best sd of a one-dimensional walk, in the target's sds, and its rate. */
-static const double BEST_SCALE = 2.38, BEST_RATE = 0.44;
 static const double PROBE_STEP = 0.05;
-/* A change in log density that a tuned chain near the mode hardly sees. */
-static const double STEEP = 25;
 
 static void reset_scales(const walker *w) {
   for (size_t i = 0; i < w->dim; i++) {
@@ -63,10 +60,6 @@ static bool judge(const walker *w, double log_correction, double *log_ratio) {
   return true;
 }
 
-static double acceptance_chance(double log_ratio) {
-  return log_ratio >= 0 ? 1 : log_ratio < 0 ? exp(log_ratio) : 0;
-}
-
 /* Neighbouring draws differ little in many dimensions, so few are observed. */
 static void observe(const walker *w, uint64_t step, double radius) {
   if (step % (1 + w->dim / 8) == 0 || *w->frame.count == 0)
@@ -76,15 +69,6 @@ static void observe(const walker *w, uint64_t step, double radius) {
 static void refit(const walker *w) {
   frame_refit(&w->frame, w->axis_scale);
   reset_scales(w);
-}
-
-/* Kesten's rule: a scale changes fast until it starts to turn back and forth.
- * `turns` counts the turns, and its sign is the latest direction. */
-static void adapt_axis(double *scale, double *turns, double log_ratio) {
-  const double surplus = acceptance_chance(log_ratio) - BEST_RATE;
-  if (surplus * *turns <= 0)
-    *turns = copysign(fabs(*turns) + 1, surplus);
-  *scale *= exp(2.5 * surplus / fabs(*turns));
 }
 
 static bool move_along(const walker *w, size_t axis, double distance,
