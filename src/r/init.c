@@ -21,6 +21,8 @@ const kernel *const all_kernels[] = {
 
 SEXP r_shift_point(SEXP list);
 SEXP r_moments(SEXP y, SEXP group, SEXP group_count);
+SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient);
+SEXP r_describe_machine(void);
 SEXP r_streams(SEXP seed, SEXP count);
 SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP shape);
 SEXP r_run(SEXP name, SEXP model_inputs, SEXP chains, SEXP settings, SEXP out);
@@ -29,6 +31,8 @@ SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings);
 static const R_CallMethodDef routines[] = {
   {"shift_point", (DL_FUNC)(void (*)(void))r_shift_point, 1},
   {"moments", (DL_FUNC)(void (*)(void))r_moments, 3},
+  {"evaluate_program", (DL_FUNC)(void (*)(void))r_evaluate_program, 3},
+  {"describe_machine", (DL_FUNC)(void (*)(void))r_describe_machine, 0},
   {"streams", (DL_FUNC)(void (*)(void))r_streams, 2},
   {"variates", (DL_FUNC)(void (*)(void))r_variates, 4},
   {"run", (DL_FUNC)(void (*)(void))r_run, 5},

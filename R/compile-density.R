@@ -1,0 +1,84 @@
+#' Compile a log density
+#'
+#' Translates an ordinary R function into native operations, with no compiler,
+#' and returns a function that computes its value and, if asked, its exact
+#' gradient. The samplers do this themselves; use `compile_density()` to see
+#' whether a function translates, or to optimise it.
+#'
+#' The result holds a copy of the data as they are now. Its value is that of `f`
+#' to about nine digits, infinite and `NaN` values included. It is `NaN` where a
+#' matrix is too singular to solve or factor, and it raises `f`'s own error
+#' wherever else `f` would. `vignette("densities")` lists what translates and
+#' the limits on size.
+#'
+#' @param f A function whose first argument is a numeric vector of parameters,
+#'   and which returns one number.
+#' @param ... Data for `f`, by name.
+#' @param init A vector of parameters. Only its length and names are used.
+#' @return A function of `x`, the parameters, and `gradient`. It returns the
+#'   value of `f`, with the derivatives in a `"gradient"` attribute if
+#'   `gradient = TRUE`. If both `x` and `init` have names, they match by name.
+#'
+#'   If `f` can't be translated, `compile_density()` raises an error of class
+#'   `ergodic_refusal` that shows the expression at fault.
+#' @export
+#' @examples
+#' log_posterior <- function(theta, y) {
+#'   sum(dnorm(y, theta["mean"], exp(theta["log_sd"]), log = TRUE))
+#' }
+#' start <- c(mean = 30, log_sd = 2)
+#' fast <- compile_density(log_posterior, y = precip, init = start)
+#' fast(start, gradient = TRUE)
+#'
+#' slope <- function(x) attr(fast(x, gradient = TRUE), "gradient")
+#' optim(start, fast, slope, method = "BFGS", control = list(fnscale = -1))$par
+compile_density <- function(f, ..., init) {
+  args <- fill_unnamed(list(...), "init")
+  density <- as_density(f, args, init)
+  program <- tryCatch(
+    translate_density(f, args, density$init),
+    ergodic_refusal = function(refusal) {
+      abort(
+        c(
+          "{.arg f} can't be translated.",
+          x = "{.code {refusal$expression}} involves {refusal$reason}.",
+          i = "{.code vignette(\"densities\")} says what translates."
+        ),
+        class = "ergodic_refusal",
+        reason = refusal$reason, expression = refusal$expression
+      )
+    }
+  )
+  compiled_function(program, density)
+}
+
+compiled_function <- function(program, density) {
+  function(x, gradient = FALSE) {
+    x <- as_parameters(x, density$init)
+    evaluate_program(program, x, check_flag(gradient)) %||%
+      value_by_r(density, x, gradient)
+  }
+}
+
+as_parameters <- function(x, init) {
+  check_supplied(x)
+  if (!is.numeric(x) || is.object(x) || length(x) != length(init)) {
+    expected <- paste("a numeric vector of length", length(init))
+    abort_argument("x", expected, x)
+  }
+  if (!is.null(names(x)) && !is.null(names(init))) {
+    at <- match(names(init), names(x))
+    if (anyNA(at)) {
+      abort("{.arg x} has no value named {.val {names(init)[is.na(at)]}}.")
+    }
+    x <- x[at]
+  }
+  stats::setNames(as.double(x), names(init))
+}
+
+# Where the program stops, R raises the user's error or gives the value.
+value_by_r <- function(density, x, gradient) {
+  value <- as.double(do.call(density$f, c(list(x), density$args), quote = TRUE))
+  if (gradient) attr(value, "gradient") <- x * NaN
+  value
+}

@@ -1,0 +1,128 @@
+# Densities and distribution functions as formulas on flat values, so that
+# their constants fold, their sums reduce and their gradients come for free.
+#
+# A density's formula need only be not finite wherever it is wrong: there, the
+# machine calls R's own function.
+
+density_from <- function(op, log, formula, ...) {
+  value <- operate(paste0("exact_", op), formula, ...)
+  if (known(log)) value else exp(value)
+}
+
+unless_odd_count <- function(x) {
+  unless_outside(x, 0, largest_count) + unless_outside(x - floor(x), 0, 0)
+}
+
+log_normal <- function(x, mean, sd) {
+  kernel <- if (flat_length(sd) == 1) {
+    (x - mean)^2 * (-0.5 * (1 / sd)^2)
+  } else {
+    -0.5 * ((x - mean) / sd)^2
+  }
+  kernel - (log(sd) + log(2 * pi) / 2)
+}
+
+normal_density <- function(x, mean = 0, sd = 1, log = FALSE) {
+  density_from("dnorm", log, log_normal(x, mean, sd), x, mean, sd)
+}
+
+gamma_density <- function(x, shape, rate = 1, scale = 1 / rate, log = FALSE) {
+  if (!missing(rate) && !missing(scale)) refuse("both a rate and a scale")
+  if (!missing(scale)) rate <- 1 / scale
+  constant <- shape * log(rate) - lgamma(shape) + unless_odd_shape(shape)
+  formula <- (shape - 1) * log(x) - rate * x + constant
+  density_from("dgamma", log, formula, x, shape, scale)
+}
+
+binomial_density <- function(x, size, prob, log = FALSE) {
+  formula <- if (is_concrete(x) && is_concrete(size) &&
+                   isTRUE(all(size == 1 & (x == 0 | x == 1)))) {
+    valid <- if (made_by(prob, "logistic")) 0 else unless_outside(prob, 0, 1)
+    log((2 * x - 1) * prob + (1 - x)) + valid
+  } else {
+    x * log(prob) + (size - x) * log1p(-prob) +
+      (operate("lchoose", size, x) + unless_odd_count(x) + unless_odd_count(size))
+  }
+  density_from("dbinom", log, formula, x, size, prob)
+}
+
+negative_binomial_density <- function(x, size, prob, mu, log = FALSE) {
+  if (!missing(prob) && !missing(mu)) refuse("both a prob and a mu")
+  common <- lgamma(x + size) - (lgamma(size) + unless_odd_shape(size)) -
+    (lgamma(x + 1) + unless_odd_count(x))
+  if (missing(mu)) {
+    formula <- common + size * log(prob) + x * log1p(-prob)
+    return(density_from("dnbinom", log, formula, x, size, prob))
+  }
+  formula <- common + size * log(size) + x * log(mu) -
+    (x + size) * log(mu + size)
+  density_from("dnbinom_mu", log, formula, x, size, mu)
+}
+
+student_density <- function(x, df, log = FALSE) {
+  if (is_scalar(df, Inf)) {
+    return(normal_density(x, log = log))
+  }
+  constant <- lgamma((df + 1) / 2) - lgamma(df / 2) - log(df * pi) / 2
+  formula <- (constant + unless_odd_shape(df)) -
+    (df + 1) / 2 * log(1 + x^2 / df)
+  density_from("dt", log, formula, x, df)
+}
+
+# `formula` takes x and the parameters, in the order of R's own function.
+simple_density <- function(op, formula) {
+  parameters <- names(formals(formula))
+  density <- function() {
+    args <- mget(parameters)
+    is_log <- get("log")
+    do.call(density_from, c(list(op, is_log, do.call(formula, args)), unname(args)))
+  }
+  formals(density) <- c(formals(formula), log = FALSE)
+  density
+}
+
+density_formulas <- function() {
+  simple <- list(
+    dbeta = function(x, shape1, shape2) {
+      (shape1 - 1) * log(x) + (shape2 - 1) * log1p(-x) - log_beta(shape1, shape2)
+    },
+    dcauchy = function(x, location = 0, scale = 1) {
+      -log(pi * scale) - log(1 + ((x - location) / scale)^2)
+    },
+    dexp = function(x, rate = 1) log(rate) - rate * x + unless_outside(x),
+    df = function(x, df1, df2) {
+      (df1 / 2 - 1) * log(x) - (df1 + df2) / 2 * log1p(df1 / df2 * x) +
+        (df1 / 2 * (log(df1) - log(df2)) - log_beta(df1 / 2, df2 / 2))
+    },
+    dgeom = function(x, prob) log(prob) + x * log1p(-prob) + unless_odd_count(x),
+    dlnorm = function(x, meanlog = 0, sdlog = 1) {
+      log_normal(log(x), meanlog, sdlog) - log(x)
+    },
+    dlogis = function(x, location = 0, scale = 1) {
+      z <- -abs((x - location) / scale)
+      z - 2 * log1p(exp(z)) - log(scale)
+    },
+    dpois = function(x, lambda) {
+      x * log(lambda) - lambda - (lgamma(x + 1) + unless_odd_count(x))
+    },
+    dunif = function(x, min = 0, max = 1) {
+      unless_outside(x, min, max) - log(max - min)
+    },
+    dweibull = function(x, shape, scale = 1) {
+      z <- log(x) - log(scale)
+      (shape - 1) * z - exp(shape * z) +
+        (log(shape) - log(scale) + unless_outside(shape, 0, 1e4))
+    }
+  )
+  c(Map(simple_density, names(simple), simple), list(
+    dnorm = normal_density, dgamma = gamma_density, dbinom = binomial_density,
+    dnbinom = negative_binomial_density, dt = student_density,
+    dchisq = function(x, df, log = FALSE) {
+      gamma_density(x, df / 2, scale = 2, log = log)
+    }
+  ))
+}
+
+distribution_formulas <- function() {
+  c(density_formulas(), probability_formulas(), quantile_formulas())
+}

@@ -1,0 +1,216 @@
+# The tape is a graph of nodes. Each owns a fresh run of cells, and reads any
+# cells at all. Here values are flat: known or traced, of one length or of
+# length 1, with no shape.
+
+# `kind` is one of src/density/program.h, or "parameters", "constant" or
+# "alias". `operands` are kept so that sums can be rewritten.
+record <- function(kind, size, operands = list(), op = NULL, dims = NULL,
+                   guard = tape$path$guard, values = NULL) {
+  args <- lapply(operands, cells_of)
+  spend("elements", size)
+  id <- tape$count <- tape$count + 1L
+  start <- tape$cells + 1L
+  tape$cells <- tape$cells + as.integer(max(size, 1))
+  set_node(id, list(
+    kind = kind, op = op, start = start, size = as.integer(size), args = args,
+    operands = operands, dims = dims, values = values, lanes = tape$path$lanes,
+    guard = if (is_traced(guard)) guard$cells
+  ))
+  traced(if (size > 0) start:tape$cells else integer(), node = id)
+}
+
+# Detaching the list first lets R change it in place.
+set_node <- function(id, node) {
+  force(node)
+  nodes <- tape$nodes
+  tape$nodes <- NULL
+  nodes[[id]] <- node
+  tape$nodes <- nodes
+}
+
+cells_of <- function(x) if (is_traced(x)) x$cells else constant(x)$cells
+flat_length <- function(x) length(if (is_traced(x)) x$cells else x)
+is_scalar <- function(x, value) {
+  is_concrete(x) && length(x) == 1 && !is.na(x) && x == value
+}
+
+# The elements of a flat value at `index`.
+part <- function(x, index) {
+  if (flat_length(x) == 1) {
+    x
+  } else if (is_traced(x)) {
+    traced(x$cells[index], node = x$node)
+  } else {
+    x[index]
+  }
+}
+
+# Data that are used twice are stored once.
+constant <- function(values) {
+  values <- as.double(values)
+  ends <- values[c(1, length(values))]
+  key <- sprintf("%d %a %a", length(values), ends[1], ends[2])
+  for (earlier in tape$recorded[[key]]) {
+    if (identical(tape$nodes[[earlier$node]]$values, values)) {
+      return(earlier)
+    }
+  }
+  remember(key, record("constant", length(values), NULL, values = values))
+}
+
+remember <- function(key, x) {
+  earlier <- tape$recorded[[key]]
+  tape$recorded[[key]] <- c(list(x), if (length(earlier) < 8) earlier)
+  x
+}
+
+# The node that computed exactly the cells of x, in order.
+producer <- function(x) {
+  if (!is_traced(x) || is.null(x$node)) {
+    return(NULL)
+  }
+  node <- tape$nodes[[x$node]]
+  if (length(x$cells) == node$size && is_run(x$cells)) node
+}
+
+made_by <- function(x, op) identical(producer(x)$op, op)
+
+is_run <- function(cells) {
+  n <- length(cells)
+  cells[n] - cells[1] == n - 1 && !is.unsorted(cells, strictly = TRUE)
+}
+
+# How R computes the operations that formulas apply to known operands.
+known_operations <- list(
+  add = `+`, subtract = `-`, multiply = `*`, divide = `/`, power = `^`,
+  less = `<`, less_equal = `<=`, equal = `==`, unequal = `!=`, and = `&`,
+  or = `|`, is_na = is.na, is_finite = is.finite,
+  pmax = function(a, b) pmax(a, b), pmin = function(a, b) pmin(a, b),
+  lchoose = function(a, b) lchoose(a, b),
+  both = function(a, b) (a & b) %in% TRUE,
+  both_not = function(a, b) (a & !b) %in% TRUE,
+  select = function(a, b, c) ifelse(rep_len(a, max(lengths(list(a, b, c)))), b, c),
+  within = function(a, b, c) {
+    inside <- (a >= b & a <= c) %in% TRUE
+    if (all(inside)) 0 else ifelse(inside, 0, NaN)
+  }
+)
+
+# One operation of src/density/operations.h. It is recorded only once.
+operate <- function(op, ..., guard = tape$path$guard) {
+  operands <- list(...)
+  if (!any(vapply(operands, is_traced, NA)) && op %in% names(known_operations)) {
+    return(known_operations[[op]](...))
+  }
+  simpler <- simplify_operation(op, ...)
+  if (!is.null(simpler)) {
+    return(simpler)
+  }
+  args <- lapply(operands, cells_of)
+  firsts <- c(vapply(args, `[`, 0L, 1L), if (is_traced(guard)) -guard$cells)
+  key <- paste(c(op, firsts), collapse = " ")
+  for (earlier in tape$recorded[[key]]) {
+    if (identical(tape$nodes[[earlier$node]]$args, args)) {
+      return(earlier)
+    }
+  }
+  remember(key, record("map", max(lengths(args)), operands, op, guard = guard))
+}
+
+simplify_operation <- function(op, a, b, ...) {
+  switch(op,
+    add = if (is_scalar(b, 0)) a else if (is_scalar(a, 0)) b,
+    multiply = simplify_product(a, b),
+    subtract = if (is_scalar(b, 0)) a,
+    divide = if (is_scalar(b, 1)) a,
+    log = if (made_by(a, "exp")) producer(a)$operands[[1]],
+    select = if (is_concrete(a)) select_known(a, b, ...)
+  )
+}
+
+simplify_product <- function(a, b) {
+  if (is_scalar(b, 1)) {
+    a
+  } else if (is_scalar(a, 1)) {
+    b
+  } else if (is_traced(a) && is_traced(b) && identical(a$cells, b$cells)) {
+    operate("square", a)
+  }
+}
+
+# A known condition costs nothing: it picks cells.
+select_known <- function(test, yes, no) {
+  size <- max(length(test), flat_length(yes), flat_length(no))
+  test <- rep_len(as.logical(test), size)
+  if (!anyNA(test) && all(test == test[1])) {
+    return(if (test[1]) yes else no)
+  }
+  cells <- ifelse(test, cells_of(yes), cells_of(no))
+  cells[is.na(cells)] <- cells_of(NA)
+  traced(cells)
+}
+
+pick <- function(test, yes, no) operate("select", test, yes, no)
+
+raise <- function(x, y) {
+  if (is_concrete(y) && length(y) == 1 && y %in% c(-2, 0.5, 1:4)) {
+    return(switch(as.character(y),
+      "-2" = 1 / x^2,
+      "0.5" = sqrt(x),
+      "1" = x,
+      "2" = operate("square", x),
+      "3" = x^2 * x,
+      "4" = (x^2)^2
+    ))
+  }
+  # A whole exponent may meet a negative base, which has no logarithm.
+  whole <- if (is_concrete(y)) any(y == round(y), na.rm = TRUE) else y$logical
+  if (!isFALSE(whole) || max(flat_length(x), flat_length(y)) <= longest_steps) {
+    operate("power", x, y)
+  } else {
+    operate("exact_power", exp(y * log(x)), x, y)
+  }
+}
+
+# With these methods a formula on flat values is ordinary R.
+
+#' @export
+Ops.ergodic_traced <- function(e1, e2) {
+  generic <- get(".Generic")
+  if (missing(e2)) {
+    return(switch(generic,
+      "+" = e1,
+      "-" = if (isTRUE(e1$logical)) 0 - e1 else -1 * e1,
+      "!" = e1 == 0
+    ))
+  }
+  switch(generic,
+    "^" = raise(e1, e2),
+    ">" = operate("less", e2, e1),
+    ">=" = operate("less_equal", e2, e1),
+    operate(operator_names[[generic]], e1, e2)
+  )
+}
+
+operator_names <- c(
+  "+" = "add", "-" = "subtract", "*" = "multiply", "/" = "divide",
+  "%%" = "modulo", "%/%" = "quotient", "<" = "less", "<=" = "less_equal",
+  "==" = "equal", "!=" = "unequal", "&" = "and", "|" = "or"
+)
+
+#' @export
+Math.ergodic_traced <- function(x, ...) operate(get(".Generic"), x, ...)
+
+# Applies a formula to numbers of any kind, recycled to `size` in each lane.
+over_elements <- function(formula, operands, size = 1L, shape = NULL,
+                          logical = FALSE) {
+  operands <- lapply(operands, numbers)
+  lanes <- lanes_of(operands)
+  result <- do.call(formula, lapply(operands, flatten, size, lanes))
+  unflatten(result, size, lanes, shape, logical)
+}
+
+# A formula for one logical value.
+truth_of <- function(formula, ...) {
+  over_elements(formula, list(...), logical = TRUE)
+}

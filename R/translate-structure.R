@@ -1,0 +1,236 @@
+# Functions that only move numbers about. Each number is replaced by its
+# position, R's own function is applied to the positions, and its result says
+# which cells to take. Names, recycling and errors are therefore R's.
+
+rearranging_functions <- c(
+  "rep", "rep_len", "rep.int", "rev", "t", "matrix", "array", "as.vector",
+  "as.matrix", "as.array", "drop", "unname", "unclass", "head", "tail", "aperm",
+  "unlist", "simplify2array", "as.list", "split", "toeplitz", "embed", "dim<-",
+  "names<-", "dimnames<-", "rownames<-", "colnames<-", "length<-", "class<-",
+  "attr<-", "setNames"
+)
+
+# What these say doesn't depend on names or on a 1 x 1 dimension.
+kind_queries <- c(
+  "length", "lengths", "seq_along", "NROW", "NCOL", "is.null", "is.list",
+  "is.atomic", "is.function", "is.character", "is.factor", "is.data.frame",
+  "is.object", "is.complex", "oldClass", "inherits", "is.numeric", "is.logical"
+)
+shape_queries <- c(
+  "names", "dim", "dimnames", "rownames", "colnames", "nrow", "ncol", "row",
+  "col", "is.matrix", "is.array", "is.vector", "upper.tri", "lower.tri", "attr"
+)
+
+structure_rules <- function() {
+  each <- function(names, rule) lapply(stats::setNames(nm = names), function(x) rule)
+  c(
+    each(rearranging_functions, rearrange_first),
+    each(c(kind_queries, shape_queries), query),
+    each(c("c", "cbind", "rbind"), rearrange_all),
+    each(c("[", "[[", "$"), extract_part),
+    each(c("[<-", "[[<-", "$<-"), replace_part),
+    each(c("as.numeric", "as.double"), function(rule, args) {
+      if (is_masked(args[[1]])) args[[1]] else retype(args[[1]], identity)
+    }),
+    list(
+      list = function(rule, args) bundle(args),
+      data.frame = function(rule, args) new_frame_bundle(args),
+      diag = diagonal,
+      "diag<-" = function(rule, args) rearrange(rule, args, 1:2),
+      as.logical = function(rule, args) retype(args[[1]], function(x) x != 0, TRUE),
+      as.integer = function(rule, args) {
+        retype(args[[1]], function(x) pick(abs(x) < 2^31, trunc(x), NA))
+      },
+      ifelse = matched_rule(select_elements),
+      which = matched_rule(which_true),
+      ":" = function(rule, args) span(args[[1]], args[[2]])
+    )
+  )
+}
+
+retype <- function(x, formula, logical = FALSE) {
+  if (is_bundle(x)) x <- run_named("unlist", x)
+  if (is_masked(x)) {
+    return(masked(retype(x$value, formula, logical), x$mask))
+  }
+  x <- as_traced(x)
+  if (x$size == 0) x else over_elements(formula, list(x), x$size, NULL, logical)
+}
+
+is_matrix <- function(x) {
+  (is_traced(x) || is_view(x)) && !is.null(x$shape[["dim"]])
+}
+
+query <- function(rule, args) {
+  x <- args[[1]]
+  if (is_either(x)) {
+    return(ask_either(x, function(x) run_rule(rule, c(list(x), args[-1]))))
+  }
+  if (is_masked(x) && rule$name == "length") {
+    return(count_masked(x))
+  }
+  args[[1]] <- if (is_bundle(x)) list_template(x) else query_template(x, rule$name)
+  if (rule$name == "inherits" && any(known(args[[2]]) %in% implicit_classes[2:5])) {
+    refuse("a type that is not always the same")
+  }
+  if (rule$name %in% shape_queries) check_not_vague(attributes(args[[1]]))
+  fold(rule$name, rule$fn, lapply(args, function(x) if (is_data(x)) x else known(x)))
+}
+
+query_template <- function(x, name) {
+  x <- numbers(x)
+  if (is_view(x)) x$store$measured <- TRUE
+  if (is.na(x$logical) && name %in% c("is.numeric", "is.logical", "is.vector")) {
+    refuse("a type that is not always the same")
+  }
+  template(x, vector(if (isTRUE(x$logical)) "logical" else "double", x$size))
+}
+
+rearrange_first <- function(rule, args) {
+  at <- 1L
+  if (!is.null(names(args)) && !is.primitive(rule$fn)) {
+    at <- match_arguments(rule$fn, `names<-`(as.list(seq_along(args)), names(args)))
+    at <- at[[names(formals(rule$fn))[1]]]
+  }
+  x <- args[[at]]
+  if (is_masked(x) && rule$name %in% c("as.vector", "unname", "drop")) {
+    x
+  } else if (is_bundle(x) && !rule$name %in% c("unlist", "simplify2array")) {
+    rearrange_list(rule, args, at)
+  } else {
+    rearrange(rule, args, at)
+  }
+}
+
+rearrange_all <- function(rule, args) {
+  options <- c("use.names", "recursive", "deparse.level")
+  at <- which(!rlang::names2(args) %in% options)
+  if (!any(vapply(args[at], is_listed, NA))) {
+    rearrange(rule, args, at)
+  } else if (rule$name == "c" && length(at) == length(args)) {
+    bundle(do.call(c, lapply(args, as_items)))
+  } else {
+    refuse("a list in place of numbers")
+  }
+}
+
+diagonal <- function(rule, args) {
+  if (length(args) == 1 && size_of(args[[1]]) == 1 && !is_matrix(args[[1]])) {
+    refuse("a size that depends on the parameters")
+  }
+  rearrange_first(rule, args)
+}
+
+# Applies the rule's function to `args`, of which those `at` are the data.
+rearrange <- function(rule, args, at) {
+  numbering <- new_numbering()
+  args[at] <- lapply(args[at], number, numbering)
+  if (!all(vapply(args, is_data, NA))) {
+    refuse("an argument that must not depend on the parameters")
+  }
+  take(pool_of(numbering), fold(rule$name, rule$fn, args))
+}
+
+new_numbering <- function() list2env(list(sources = list(), count = 0L))
+
+number <- function(x, numbering) {
+  if (is.null(x)) {
+    return(NULL)
+  }
+  if (is_listed(x)) {
+    return(lapply(items_of(x), number, numbering))
+  }
+  if (is_view(x)) x$store$measured <- TRUE else x <- as_traced(x)
+  before <- numbering$count
+  numbering$count <- before + x$size
+  numbering$sources <- c(numbering$sources, list(x))
+  template(x, if (x$size > 0) (before + 1L):(before + x$size) else integer())
+}
+
+# All the numbered values as one.
+pool_of <- function(numbering) {
+  sources <- numbering$sources
+  if (length(sources) == 1) {
+    return(sources[[1]])
+  }
+  lanes <- lanes_of(sources)
+  cells <- lapply(lapply(sources, as_traced), cells_in, lanes)
+  logical <- all(vapply(sources, function(x) x$logical, NA))
+  cells <- as.integer(unlist(cells, use.names = FALSE))
+  spend("elements", length(cells))
+  traced(cells, logical = logical, lanes = lanes)
+}
+
+# The numbers of `pool` at `positions`, in their shape. NA and 0 stand for
+# themselves, as R fills with them.
+take <- function(pool, positions) {
+  if (is.null(positions)) {
+    return(NULL)
+  }
+  if (is_listed(positions)) {
+    positions[] <- lapply(positions, take, pool = pool)
+    return(bundle(positions))
+  }
+  at <- numbers(positions)
+  if (at$logical && at$size > 0) refuse("a change of type")
+  take_at(pool, at)
+}
+
+take_at <- function(pool, at) {
+  lanes <- lanes_of(list(pool, at))
+  index <- spread_over(at$values, at, at$size, lanes)
+  spend("elements", length(index))
+  filled <- anyNA(index) || (length(index) > 0 && min(index) == 0)
+  if (filled) {
+    numbering <- new_numbering()
+    lapply(list(as_traced(pool), c(0, NA)), number, numbering)
+    index[index == 0] <- pool$size + 1L
+    index[is.na(index)] <- pool$size + 2L
+    pool <- `$<-`(pool_of(numbering), "logical", pool$logical)
+  }
+  if (is_view(pool)) {
+    return(reshaped(read_view(pool, index), at$shape, pool$logical, lanes))
+  }
+  if (!is.null(pool$lanes)) {
+    index <- lane_rows(pool, lanes) + (index - 1L) * length(pool$lanes)
+  }
+  same <- length(index) == length(pool$cells) && length(index) > 0 && is_run(index)
+  cells <- if (same) pool$cells else pool$cells[index]
+  traced(cells, at$shape, pool$logical, lanes, pool$node)
+}
+
+check_labels <- function(x, indices) {
+  is_text <- function(i) is.character(if (is_varying(i)) i$values[[1]] else i)
+  if (any(vapply(indices, is_text, NA)) && !is_data(x)) {
+    check_not_vague(if (is_bundle(x)) list(names = names(x$items)) else x$shape)
+  }
+}
+
+extract_part <- function(rule, args) {
+  x <- args[[1]]
+  check_labels(x, args[-1])
+  if (is_listed(x)) {
+    extract_items(rule, args)
+  } else if (!all(vapply(args[-1], is_data, NA))) {
+    extract_by_parameters(rule, args)
+  } else if (is_view(x)) {
+    take_at(x, view_positions(rule$name, args))
+  } else {
+    rearrange(rule, args, 1L)
+  }
+}
+
+replace_part <- function(rule, args) {
+  x <- args[[1]]
+  last <- length(args)
+  check_labels(x, args[-c(1, last)])
+  if (is_listed(x) || (is.null(x) && rule$name != "[<-")) {
+    replace_items(rule, args)
+  } else if (!all(vapply(args[-c(1, last)], is_data, NA))) {
+    replace_by_parameters(rule, args)
+  } else if (rule$name == "$<-" || is_listed(args[[last]])) {
+    refuse("a list in place of numbers")
+  } else {
+    rearrange(rule, args, c(1L, last))
+  }
+}

@@ -1,0 +1,135 @@
+# Functions that combine a vector's elements.
+
+# The rows of a matrix, `rows` to a lane, each combined by one operation.
+combine_rows <- function(op, x, rows = 1L) {
+  lanes <- lanes_of(list(x))
+  flat <- flatten(x, x$size, lanes)
+  count <- rows * max(length(lanes), 1L)
+  columns <- x$size %/% rows
+  if (op %in% c("and", "or") && !isTRUE(x$logical)) flat <- flat != 0
+  result <- if (count == 1 && op == "add") {
+    sum_of(flat)
+  } else if (count == 1 && op == "multiply" && columns > 1) {
+    record("product", 1, list(flat))
+  } else {
+    reduce_columns(op, flat, count, columns)
+  }
+  unflatten(result, rows, lanes, logical = op %in% c("and", "or"))
+}
+
+without_na <- function(x, fill) {
+  x <- as_traced(x)
+  formula <- function(x) pick(operate("is_na", x), fill, x)
+  over_elements(formula, list(x), x$size, x$shape, x$logical)
+}
+
+# `empty` is the summary of no numbers.
+summary_by <- function(op, empty) {
+  one <- function(x, na_rm) {
+    if (is_masked(x)) x <- fill_masked(x, empty)
+    if (size_of(x) == 0) {
+      return(empty)
+    }
+    combine_rows(op, if (known(na_rm)) without_na(x, empty) else as_traced(x))
+  }
+  function(dots, na_rm = FALSE) {
+    Reduce(function(a, b) {
+      combine <- function(a, b) operate(op, a, b)
+      over_elements(combine, list(a, b), logical = is.logical(empty))
+    }, lapply(dots, one, na_rm))
+  }
+}
+
+cumulative_by <- function(op) {
+  function(x) {
+    x <- as_traced(x)
+    if (x$size == 0) {
+      return(double())
+    }
+    lanes <- lanes_of(list(x))
+    totals <- running(op, flatten(x, x$size, lanes), max(length(lanes), 1L))
+    unflatten(totals, x$size, lanes, attributes(cumsum(template(x))))
+  }
+}
+
+margin_sums <- function(by_rows) {
+  function(x, na_rm = FALSE) {
+    if (is_bundle(x)) x <- run_named("as.matrix", x)
+    x <- if (known(na_rm)) without_na(x, 0) else as_traced(x)
+    dims <- x$shape[["dim"]]
+    if (length(dims) != 2 || x$size == 0) refuse("margins of what is no matrix")
+    sums <- if (by_rows) {
+      combine_rows("add", x, dims[1])
+    } else if (is.null(x$lanes) && dims[1] > longest_steps) {
+      flat_product(rep(1, dims[1]), x, 1, dims[1], dims[2])
+    } else {
+      combine_rows("add", run_named("t", x), dims[2])
+    }
+    labels <- x$shape[["dimnames"]][[if (by_rows) 1 else 2]]
+    reshaped(sums, if (!is.null(labels)) list(names = labels), lanes = sums$lanes)
+  }
+}
+
+# `groups` numbers each element of x from 1 to `count`.
+group_sums <- function(x, groups, count, shape) {
+  lanes <- lanes_of(list(x))
+  width <- max(length(lanes), 1L)
+  index <- c(outer(seq_len(width) - 1L, (groups - 1L) * width, `+`))
+  sums <- record(
+    "scatter", count * width, list(flatten(x, x$size, lanes)),
+    dims = c(length(index), count * width, 0), values = index
+  )
+  unflatten(sums, count, lanes, shape)
+}
+
+row_sums_by_group <- function(x, group, reorder = TRUE) {
+  x <- as_traced(x)
+  sums <- rowsum(template(x), known(group), known(reorder))
+  distinct <- unique(group)
+  if (reorder) distinct <- sort(distinct, na.last = TRUE, method = "quick")
+  groups <- outer(match(group, distinct), (seq_len(ncol(sums)) - 1L) * nrow(sums), `+`)
+  group_sums(x, c(groups), length(sums), attributes(sums))
+}
+
+# By odd-even transposition, which has no branches.
+sort_values <- function(x, decreasing = FALSE) {
+  x <- as_traced(x)
+  if (x$size > 100) refuse("a sort of more than 100 numbers")
+  decline_if(run_named("anyNA", x))
+  named <- !is.null(c(x$shape[["names"]], x$shape[["dimnames"]]))
+  x <- retype(x, identity)
+  for (round in seq_len(x$size)) {
+    low <- which(seq_len(x$size - 1) %% 2 == round %% 2)
+    if (length(low) == 0) next
+    pair <- list(run_named("[", x, low), run_named("[", x, low + 1))
+    sorted <- lapply(c("pmin", "pmax"), function(name) run_rule(rule_named(name), pair))
+    x <- run_named("[<-", x, c(low, low + 1), run_rule(rule_named("c"), sorted))
+  }
+  if (named) x$shape <- list(names = rep(vague_name, x$size))
+  if (known(decreasing)) run_named("rev", x) else x
+}
+
+first_extreme <- function(name) {
+  function(x) {
+    x <- as_traced(x)
+    best <- run_named("==", x, run_named(name, x, na.rm = TRUE))
+    at <- select_elements(is_true(best), seq_len(x$size), Inf)
+    at <- run_named("min", at)
+    decline_if(run_named("==", at, Inf))
+    if (!is.null(x$shape[["names"]])) at$shape <- list(names = vague_name)
+    at
+  }
+}
+
+summary_handlers <- function() {
+  list(
+    sum = summary_by("add", 0), prod = summary_by("multiply", 1),
+    max = summary_by("pmax", -Inf), min = summary_by("pmin", Inf),
+    any = summary_by("or", FALSE), all = summary_by("and", TRUE),
+    cumsum = cumulative_by("add"), cumprod = cumulative_by("multiply"),
+    cummax = cumulative_by("pmax"), cummin = cumulative_by("pmin"),
+    rowSums = margin_sums(TRUE), colSums = margin_sums(FALSE),
+    rowsum = row_sums_by_group, sort = sort_values,
+    which.max = first_extreme("max"), which.min = first_extreme("min")
+  )
+}
