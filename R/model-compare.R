@@ -15,66 +15,105 @@
 #' | `delta` or `difference` | the same | at zero |
 #' | `sigma2` | inv_chisq, inv_gamma, jeffreys, fixed | df 1, at \eqn{s^2} |
 #' | or `sigma` | half_t, fixed | |
+#' | `nu`, for t errors | gamma, fixed | shape 2, rate 0.1 |
 #'
 #' Each default is of the first family listed, and \eqn{s} is the pooled
 #' standard deviation within groups. The defaults for
 #' `mu` and `delta` have sd \eqn{10 \sqrt{s^2 + d^2}}, where \eqn{d} is the
 #' distance between the sample means.
 #'
+#' @section Unequal variances:
+#' With `variance = "unequal"` the groups have variances \eqn{\sigma_1^2} and
+#' \eqn{\sigma_2^2}, as in Welch's test, and the effect size is
+#' \eqn{2 \delta / \sqrt{(\sigma_1^2 + \sigma_2^2) / 2}}. The key `sigma2` gives
+#' each the same prior, independently, and `"sigma2[label]"` gives one its own;
+#' likewise `sigma`. Each default is scaled to its own group.
+#' [prior_conjugate()] needs a single variance, so it does not apply.
+#'
+#' Two estimates with known standard errors, from [sample_stats()], are this
+#' model with both variances known and no effect size.
+#'
+#' @section Pairs:
+#' With `paired = TRUE` the differences, first minus second, are one sample from
+#' \eqn{N(\mathrm{difference}, \sigma^2)}. The priors are those of
+#' [gibbs_normal()], with the key `difference` for `theta`, and the effect size
+#' is in standard deviations of the differences. Two vectors pair by position.
+#' A formula pairs by `id`, and never by the order of rows. Incomplete pairs are
+#' dropped, and counted in a message. Summaries must be of the differences.
+#'
+#' @inheritSection gibbs_normal Outliers
 #' @inheritSection gibbs_normal Data
 #' @param x A formula `outcome ~ group`, the first sample, or [sample_stats()]
 #'   for one or both groups. Groups follow factor order, as in [t.test()].
 #' @param y The second sample. Two vectors are labelled `x` and `y`.
+#' @param variance Whether the groups share a variance: `"equal"` or
+#'   `"unequal"`.
+#' @param paired Whether each observation has a partner in the other group.
+#' @param id For a formula with `paired = TRUE`, what identifies a pair: a
+#'   column of `data`, bare or quoted, or a vector.
 #' @param reference The label of the group that comes second, so that the
 #'   difference is the other group minus this one.
 #' @inheritParams gibbs_normal
 #' @return An [ergodic_fit] with the variables `mu`, `delta`, `sigma2`, `sigma`,
 #'   `theta[label]` (each group's mean), `difference` and `effect_size`
-#'   (the difference over `sigma`).
+#'   (the difference over `sigma`). Unequal variances are `sigma2[label]` and
+#'   `sigma[label]`, and t errors add `nu`. Pairs have `difference`, `sigma2`,
+#'   `sigma` and `effect_size`.
 #' @examples
 #' fit <- gibbs_compare(score ~ school, data = math_scores)
 #' fit
 #' probability(fit, difference > 0)
+#'
+#' # Unequal variances, and errors that may be wild
+#' gibbs_compare(score ~ school, data = math_scores,
+#'               variance = "unequal", likelihood = "t")
+#'
+#' # Each patient took both drugs
+#' gibbs_compare(extra ~ group, data = sleep, paired = TRUE, id = ID)
 #' @export
 gibbs_compare <- function(x, y = NULL, data = NULL, prior = list(), ...,
-                          reference = NULL, prior_only = FALSE, draws = 2500,
-                          warmup = NULL, thin = NULL, chains = 4, init = NULL,
-                          keep = NULL, seed = NULL,
+                          variance = c("equal", "unequal"),
+                          likelihood = c("normal", "t"), paired = FALSE,
+                          id = NULL, reference = NULL, prior_only = FALSE,
+                          draws = 2500, warmup = NULL, thin = NULL, chains = 4,
+                          init = NULL, keep = NULL, seed = NULL,
                           cores = getOption("mc.cores", 2),
                           parallel = "threads", quiet = FALSE) {
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)
+  unequal <- check_choice(variance, c("equal", "unequal")) == "unequal"
+  id <- rlang::enquo(id)
+  paired <- check_pairing(check_flag(paired), id, unequal)
   groups <- if (missing(x) && prior_only) {
-    empty_groups(c("x", "y"))
+    labels <- if (paired) "difference" else c("x", "y")
+    put_reference_second(empty_groups(labels), reference)
+  } else if (paired) {
+    paired_differences(x, y, data, id, reference, controls$quiet)
   } else {
-    two_groups(x, y, data, controls$quiet)
+    put_reference_second(two_groups(x, y, data, controls$quiet), reference)
   }
-  groups <- put_reference_second(groups, reference)
-  prior <- compare_priors(prior, groups, prior_only)
-  model <- compare_model(groups, prior, prior_only)
-  means <- rbind(model$inputs$mu, model$inputs$delta)
-  halves <- rbind(mu = c(1, 1), delta = c(1, -1)) / 2
-  estimates <- drop(halves %*% groups$mean)
-  if (!prior_only) {
-    check_variance_proper(groups, model$inputs$sigma2, means, estimates)
+  family <- if (paired) "paired" else "compare"
+  form <- samples_form(family, groups, likelihood, unequal)
+  fit_samples(form, groups, prior, prior_only, controls, match.call())
+}
+
+# As in t.test(), the data may follow a formula unnamed.
+formula_data <- function(x, y, data) {
+  if (!inherits(x, "formula") || is.null(y)) {
+    return(data)
   }
-  design <- halves %*% (t(halves) / groups$n)
-  start <- normal_start(
-    controls, estimates, variance_starts(model$inputs, means, estimates, design)
-  )
-  fit_model(model, controls, start, match.call(), prior)
+  if (!is.null(data)) abort("Give {.arg y} or {.arg data}, not both.")
+  y
 }
 
 two_groups <- function(x, y, data, quiet) {
   check_supplied(x)
-  if (inherits(x, "formula") && !is.null(y)) {
-    if (!is.null(data)) abort("Give {.arg y} or {.arg data}, not both.")
-    return(two_groups(x, NULL, y, quiet))
-  }
+  data <- formula_data(x, y, data)
+  if (inherits(x, "formula")) y <- NULL
   check_two_samples(x, y)
   groups <- as_groups(x, data, "x", quiet)
-  if (!is.null(y)) groups <- bind_groups(groups, as_groups(y, NULL, "y", quiet))
+  if (!is.null(y)) groups <- bind_two(groups, as_groups(y, NULL, "y", quiet))
   labels <- groups$labels
   if (length(labels) != 2 || anyDuplicated(labels)) {
     abort(c(
@@ -82,9 +121,20 @@ two_groups <- function(x, y, data, quiet) {
        {.val {shorten(labels, 10)}}.",
       i = if (length(labels) == 1) {
         "Give a second sample as {.arg y}, or use {.fn gibbs_normal}."
+      } else if (length(labels) > 2) {
+        "For three or more groups, use {.fn gibbs_hierarchical}."
       }
     ))
   }
+  groups
+}
+
+bind_two <- function(first, second) {
+  if (is.null(first$se) != is.null(second$se)) {
+    abort("Give {.arg se} for both {.arg x} and {.arg y}, or for neither.")
+  }
+  groups <- bind_groups(first, second)
+  groups$se <- c(first$se, second$se)
   groups
 }
 
@@ -107,69 +157,9 @@ put_reference_second <- function(groups, reference) {
     reference <- as.character(reference)
   }
   if (length(reference) != 1) abort_argument("reference", "a label", reference)
-  first <- check_choice(reference, groups$labels) == groups$labels[1]
-  if (first) reorder_groups(groups, 2:1) else groups
-}
-
-compare_slots <- function() {
-  list(
-    mu = mean_slot("mu"), delta = mean_slot("delta", "difference"),
-    sigma2 = variance_slot("sigma2", "sigma")
-  )
-}
-
-compare_priors <- function(prior, groups, prior_only) {
-  slots <- compare_slots()
-  prior <- check_priors(prior, slots, prior_only) |>
-    with_default(slots$sigma2, default_variance_prior(groups))
-  wide <- function(centre) {
-    default_mean_prior(centre, groups, prior, diff(groups$mean))
+  if (check_choice(reference, groups$labels) == groups$labels[1]) {
+    groups <- reorder_groups(groups, rev(seq_along(groups$labels)))
+    groups$se <- rev(groups$se)
   }
-  prior |>
-    with_default(slots$mu, wide(mean(groups$mean))) |>
-    with_default(slots$delta, wide(0)) |>
-    in_slot_order(slots)
-}
-
-compare_model <- function(groups, prior, prior_only) {
-  slots <- compare_slots()
-  key <- slot_key(prior, slots$delta)
-  theta <- block_names("theta", list(groups$labels))
-  labels <- format_label(groups$labels)
-  new_model(
-    family = "compare", kernel = "compare",
-    inputs = c(sample_inputs(groups, prior_only), list(
-      mu = encode_mean_prior(prior, "mu"),
-      delta = encode_mean_prior(prior, key, if (key == "delta") 1 else 2),
-      sigma2 = encode_variance_prior(prior, slots$sigma2)
-    )),
-    blocks = c(
-      scalar_blocks("mu", "delta", "sigma2", "sigma"),
-      list(theta = list(groups$labels)),
-      scalar_blocks("difference", "effect_size")
-    ),
-    title = "Two normal groups with one variance, by Gibbs sampling",
-    description = c(
-      paste0(labels[1], describe_sample(groups, 1), " has mean mu + delta."),
-      paste0(labels[2], describe_sample(groups, 2), " has mean mu - delta."),
-      paste0("The difference is ", labels[1], " minus ", labels[2], ".")
-    ),
-    headline = "difference",
-    shown = c(
-      "difference", "effect_size", "theta", "mu", "delta", "sigma", "sigma2"
-    ),
-    constant = compare_constants(lapply(slots, is_known, prior = prior), theta),
-    data = groups, observation = list(mean = theta, sd = c("sigma", "sigma")),
-    prior_only = prior_only
-  )
-}
-
-compare_constants <- function(known, theta) {
-  c(
-    if (known$mu) "mu",
-    if (known$delta) c("delta", "difference"),
-    if (known$sigma2) c("sigma2", "sigma"),
-    if (known$mu && known$delta) theta,
-    if (known$delta) "effect_size"
-  )
+  groups
 }

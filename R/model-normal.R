@@ -18,12 +18,29 @@
 #' | `theta` | normal, conjugate, flat, fixed | at the mean, sd \eqn{10 s} |
 #' | `sigma2` | inv_chisq, inv_gamma, jeffreys, fixed | df 1, at \eqn{s^2} |
 #' | or `sigma` | half_t, fixed | |
+#' | `nu`, for t errors | gamma, fixed | shape 2, rate 0.1 |
 #'
 #' Each default is of the first family listed.
 #' \eqn{s} is the sample's standard deviation, so a change of units changes
 #' nothing but the units. If your prior puts the variance higher, the default
 #' for `theta` widens to match. Data with no spread need your own prior for the
 #' variance.
+#'
+#' @section Outliers:
+#' With `likelihood = "t"` an error is \eqn{\sigma} times a Student t with
+#' \eqn{\nu} degrees of freedom, so `sigma` is a scale and not the standard
+#' deviation. The data choose \eqn{\nu}: a small one lets a wild value barely
+#' move the estimates, and a large one gives the normal model back. Defaults
+#' then use the median, and an \eqn{s} from the upper quartile of the distances
+#' to it. This needs the rows of the data, and an iteration's cost grows with
+#' the number of distinct values.
+#'
+#' The sampler writes \eqn{y_i \sim N(\theta, \sigma^2 / w_i)} with
+#' \eqn{w_i \sim \mathrm{gamma}(\nu / 2, \nu / 2)}, and slice-samples \eqn{\nu}
+#' with the weights integrated out.
+#'
+#' Where many values tie, as ratings do, a t distribution can shrink onto the
+#' commonest one and call the rest outliers. A run that does so is an error.
 #'
 #' @section Data:
 #' Rows with a missing value or a blank label are dropped, and counted in a
@@ -34,10 +51,13 @@
 #' @param data A data frame, for a formula.
 #' @param prior A list of [priors], keyed by variable name.
 #' @param ... Must be empty.
+#' @param likelihood The distribution of the errors: `"normal"`, or `"t"` for
+#'   data that may have outliers.
 #' @param prior_only If `TRUE`, draws from the prior. The data then serve only
 #'   to scale default priors, and may be left out if there are none.
 #' @inheritParams run_controls
-#' @return An [ergodic_fit] with the variables `theta`, `sigma2` and `sigma`.
+#' @return An [ergodic_fit] with the variables `theta`, `sigma2` and `sigma`,
+#'   and `nu` for t errors.
 #' @examples
 #' gibbs_normal(midge)
 #'
@@ -48,8 +68,12 @@
 #'
 #' # A known variance
 #' gibbs_normal(midge, prior = list(sigma2 = prior_fixed(var(midge))))
+#'
+#' # A misplaced decimal point
+#' gibbs_normal(c(midge, 18.2), likelihood = "t")
 #' @export
 gibbs_normal <- function(y, data = NULL, prior = list(), ...,
+                         likelihood = c("normal", "t"),
                          prior_only = FALSE, draws = 2500, warmup = NULL,
                          thin = NULL, chains = 4, init = NULL, keep = NULL,
                          seed = NULL, cores = getOption("mc.cores", 2),
@@ -65,55 +89,10 @@ gibbs_normal <- function(y, data = NULL, prior = list(), ...,
   if (length(groups$n) > 1) {
     abort(c(
       "{.arg y} must be one sample, not {length(groups$n)} groups.",
-      i = "Compare two groups with {.fn gibbs_compare}."
+      i = "Compare two groups with {.fn gibbs_compare}, and more with
+           {.fn gibbs_hierarchical}."
     ))
   }
-  prior <- normal_priors(prior, groups, prior_only)
-  model <- normal_model(groups, prior, prior_only)
-  means <- rbind(model$inputs$theta)
-  if (!prior_only) {
-    check_variance_proper(groups, model$inputs$sigma2, means, groups$mean)
-  }
-  start <- normal_start(
-    controls, c(theta = groups$mean),
-    variance_starts(model$inputs, means, groups$mean, matrix(1 / groups$n))
-  )
-  fit_model(model, controls, start, match.call(), prior)
-}
-
-normal_slots <- function() {
-  list(theta = mean_slot("theta"), sigma2 = variance_slot("sigma2", "sigma"))
-}
-
-normal_priors <- function(prior, groups, prior_only) {
-  slots <- normal_slots()
-  prior <- check_priors(prior, slots, prior_only) |>
-    with_default(slots$sigma2, default_variance_prior(groups))
-  prior |>
-    with_default(slots$theta, default_mean_prior(groups$mean, groups, prior)) |>
-    in_slot_order(slots)
-}
-
-normal_model <- function(groups, prior, prior_only) {
-  slots <- normal_slots()
-  new_model(
-    family = "normal", kernel = "normal",
-    inputs = c(sample_inputs(groups, prior_only), list(
-      theta = encode_mean_prior(prior, "theta"),
-      sigma2 = encode_variance_prior(prior, slots$sigma2)
-    )),
-    blocks = scalar_blocks("theta", "sigma2", "sigma"),
-    title = "One normal sample, by Gibbs sampling",
-    description = paste0(
-      format_label(groups$outcome), describe_sample(groups, 1),
-      " is normal with mean theta and variance sigma2."
-    ),
-    headline = if (is_known(prior, slots$theta)) "sigma" else "theta",
-    constant = c(
-      if (is_known(prior, slots$theta)) "theta",
-      if (is_known(prior, slots$sigma2)) c("sigma2", "sigma")
-    ),
-    data = groups, observation = list(mean = "theta", sd = "sigma"),
-    prior_only = prior_only
-  )
+  form <- samples_form("normal", groups, likelihood)
+  fit_samples(form, groups, prior, prior_only, controls, match.call())
 }

@@ -7,45 +7,87 @@ abort_no_spread <- function(groups, key = "sigma2") {
   if (sum(groups$n) == 0) {
     abort("With no data, {.arg prior} must give every prior.")
   }
+  example <- paste0(
+    "list(", deparse(as.name(key), backtick = TRUE),
+    " = prior_inv_chisq(df, variance))"
+  )
   abort(c(
-    "{.arg {groups$outcome}} has no spread{if (length(groups$n) > 1)
-     ' within groups' else ''}, so the data can't scale a default prior.",
+    "{.arg {groups$outcome}} has no spread{where_spread(groups)}, so the data
+     can't scale a default prior.",
     i = "Give a proper {.arg prior} for the variance, such as
-         {.code list({key} = prior_inv_chisq(df, variance))}."
+         {.code {example}}."
   ))
 }
 
+where_spread <- function(groups) {
+  if (length(groups$n) > 1) " within groups" else groups$where %||% ""
+}
+
+# The summaries of some of the groups.
+some_groups <- function(groups, chosen) {
+  if (length(chosen) < length(groups$n)) {
+    label <- encodeString(groups$labels[chosen], quote = "\"")
+    groups$where <- paste(" in group", label)
+  }
+  reorder_groups(groups, chosen)
+}
+
 # Worth one observation at the variance within groups.
-default_variance_prior <- function(groups) {
-  variance <- pooled_variance(groups)
-  if (variance == 0) abort_no_spread(groups)
+default_variance_prior <- function(groups, key = "sigma2",
+                                   variance = pooled_variance(groups)) {
+  if (variance == 0) abort_no_spread(groups, key)
   prior_inv_chisq(1, variance)
 }
 
-# Wide beside the spread within groups, as the data or the variance's prior have
-# it, and beside the `distance` that it must cover.
-default_mean_prior <- function(centre, groups, prior, distance = 0) {
-  guess <- prior_variance_guess(prior, variance_slot("sigma2", "sigma"))
-  variance <- max(pooled_variance(groups), guess)
+# Wide beside the spread within groups, as the data or the priors' `guesses` of
+# variances have it, and beside the `distance` that it must cover.
+default_mean_prior <- function(centre, groups, guesses, distance = 0) {
+  variance <- max(pooled_variance(groups), guesses)
   if (variance == 0 || sum(groups$n) == 0) abort_no_spread(groups)
   prior_normal(centre, default_prior_width * sqrt(variance + distance^2))
 }
 
+# Juarez and Steel's (2010) choice: from very heavy tails to nearly normal ones.
+default_df_prior <- function() prior_gamma(2, 0.1)
+
+# Whether each of the encoded priors, the rows of `means`, holds its mean at the
+# prior's own as the variance goes to zero.
+is_anchored <- function(means) means[, 2] == Inf | means[, 3] > 0
+
 # Only an inverse gamma keeps the variance from zero when the means can fit the
 # data exactly. A half-t does not, unless no observation is to spare.
 check_variance_proper <- function(groups, variance, means, estimates) {
-  anchored <- means[, 2] == Inf | means[, 3] > 0
+  anchored <- is_anchored(means)
   residual <- sum(groups$squares) > 0 || any(anchored & means[, 1] != estimates)
   spare <- sum(groups$n) - sum(!anchored)
   safe <- switch(variance[1] + 1, variance[3] > 0, spare < 1, TRUE)
   if (!residual && !safe) {
-    abort(c(
-      "{.arg {groups$outcome}} has no spread, so this {.arg prior} for the
-       variance makes the posterior improper.",
-      i = "Use {.fn prior_inv_chisq}, {.fn prior_inv_gamma} or
-           {.fn prior_fixed}."
-    ))
+    abort_improper(groups, paste0("no spread", groups$where))
   }
+}
+
+abort_improper <- function(groups, cause, unknown = "the variance") {
+  abort(c(
+    "{.arg {groups$outcome}} has {cause}, so this {.arg prior} for {unknown}
+     makes the posterior improper.",
+    i = "Use {.fn prior_inv_chisq}, {.fn prior_inv_gamma} or
+         {.fn prior_fixed}."
+  ))
+}
+
+# Where `spare` observations fit exactly and `others` do not, the likelihood
+# grows without bound as the scale shrinks, for any degrees of freedom below
+# spare / others. Returns those below which the scale is mostly held down by the
+# ties; or zero, where the scale's prior, `code`, outweighs them.
+least_df <- function(spare, others, code) {
+  worth <- switch(encoded_family(code), inv_gamma = 2 * code[2], fixed = Inf, 0)
+  if (spare > worth && others > 0) 1.5 * spare / others else 0
+}
+
+# Kernels count the iterations that they spend below least_df().
+has_collapsed <- function(fit) {
+  "collapsed" %in% fit$model$tallies &&
+    mean(fit_tallies(fit)[, "collapsed"]) > 0.1 * sampling_iterations(fit)
 }
 
 # The likelihood's part of a kernel's inputs.
@@ -53,66 +95,33 @@ sample_inputs <- function(groups, prior_only) {
   lapply(groups[c("n", "mean", "squares")], `*`, !prior_only)
 }
 
-# A function that draws dispersed starts for the variance.
+# Returns the function that gives a chain's start: the `estimates` of the means,
+# then what `draw_positive()` gives, under anything that the user gave.
 #
-# A prior that conflicts with the data can give the posterior two modes, and a
-# chain stays in the one where it starts. So starts come from a flattened grid
-# of the variance's marginal posterior. `estimates` are the least-squares values
-# of the one or two `means`, with covariance `design` times the variance.
-variance_starts <- function(inputs, means, estimates, design) {
-  code <- inputs$sigma2
-  n <- sum(inputs$n)
-  if (n == 0 || code[1] == 2) {
-    guess <- if (code[1] == 0) code[3] / code[2] else code[3]
-    return(function() guess * exp(stats::rnorm(1)))
-  }
-  informed <- means[, 2] + means[, 3] > 0
-  gaps <- (estimates - means[, 1])[informed]
-  squares <- sum(inputs$squares)
-  ends <- c(code[3] / (n + code[2]), squares / n, code[3], squares, gaps^2)
-  ends <- log(range(ends[ends > 0]))
-  log_v <- seq(ends[1] - 2, ends[2] + 2, length.out = 400)
-  v <- exp(log_v)
-  log_prior <- if (code[1] == 0) {
-    -code[2] * log_v - code[3] / v
-  } else {
-    log_v / 2 - (code[2] + 0.5) * log1p(v / (2 * code[2] * code[3]))
-  }
-  log_marginal <- log_prior - (n - nrow(means)) / 2 * log_v - squares / v / 2 +
-    gap_log_density(v, gaps, means[informed, , drop = FALSE],
-                    design[informed, informed, drop = FALSE])
-  weights <- exp((log_marginal - max(log_marginal)) / 4)
-  function() v[sample.int(length(v), 1, prob = weights)]
-}
-
-# At each variance `v`, the log density of the gaps between estimates and prior
-# means: the first gap, then the second given the first.
-gap_log_density <- function(v, gaps, means, design) {
-  total <- slope <- residual <- 0
-  for (i in seq_along(gaps)) {
-    own <- if (means[i, 3] > 0) v / means[i, 3] else 1 / means[i, 2]
-    variance <- own + v * design[i, i] - slope * v * design[1, i]
-    residual <- gaps[i] - slope * residual
-    total <- total - (log(variance) + residual^2 / variance) / 2
-    slope <- v * design[1, length(gaps)] / variance
-  }
-  total
-}
-
-# A step draws the means first, so their starts act through the variance: where
-# the user gives means alone, it starts at the spread about them.
-normal_start <- function(controls, estimates, draw_variance) {
+# The means are drawn given the variances, so their starts act through those:
+# where the user gives means alone, the `widened` variances start at the spread
+# about them.
+normal_start <- function(controls, estimates, draw_positive, widened) {
   function(chain) {
-    start <- chain_start(controls, chain, c(estimates, sigma2 = NA), "sigma2")
-    if (is.na(start[["sigma2"]])) {
-      distance <- sum((start[names(estimates)] - estimates)^2)
-      start[["sigma2"]] <- draw_variance() + distance
-    }
+    drawn <- draw_positive()
+    start <- chain_start(controls, chain, c(estimates, drawn), names(drawn))
+    distance <- sum((start[seq_along(estimates)] - estimates)^2)
+    free <- widened[start[widened] == drawn[widened]]
+    start[free] <- start[free] + distance
     if (any(abs(start) > 1e200)) abort("{.arg init} is too far from the data.")
     start
   }
 }
 
+# A start near `typical`, or the value of a variable that is known.
+start_near <- function(code, typical = typical_value(code)) {
+  if (encoded_family(code) == "fixed") code[3] else typical * stats::rlnorm(1)
+}
+
 describe_sample <- function(groups, i) {
-  if (groups$n[i] > 0) paste0(" (n = ", format_count(groups$n[i]), ")")
+  if (!is.null(groups$se)) {
+    paste0(" (standard error ", format_number(groups$se[i]), ")")
+  } else if (groups$n[i] > 0) {
+    paste0(" (n = ", format_count(groups$n[i]), ")")
+  }
 }

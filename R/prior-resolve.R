@@ -14,6 +14,9 @@ variance_slot <- function(variance, sd) {
   ))
 }
 
+# Degrees of freedom.
+df_slot <- function(key) rlang::rep_named(key, list(c("gamma", "fixed")))
+
 check_priors <- function(prior, slots, prior_only = FALSE) {
   suits <- do.call(c, unname(slots))
   if (!is.null(prior) && (!is.list(prior) || is.object(prior))) {
@@ -82,7 +85,7 @@ is_known <- function(prior, slot) {
 }
 
 in_slot_order <- function(prior, slots) {
-  prior[vapply(slots, slot_key, "", prior = prior)]
+  prior[unique(vapply(slots, slot_key, "", prior = prior))]
 }
 
 # c(mean, precision, n), as src/models/conjugate.h reads it, for a variable that
@@ -98,7 +101,8 @@ encode_mean_prior <- function(prior, key, divisor = 1) {
   code * c(1 / divisor, divisor^2, divisor^2)
 }
 
-# c(kind, shape, scale), likewise. The slot's second key is for the root.
+# c(kind, shape, scale), likewise, for a variance or another positive quantity.
+# The slot's second key is for the root.
 encode_variance_prior <- function(prior, slot) {
   key <- slot_key(prior, slot)
   power <- match(key, names(slot))
@@ -108,6 +112,7 @@ encode_variance_prior <- function(prior, slot) {
     fixed = c(
       2, 0, check_size(prior$value, 200 / power, paste0("prior$", key))^power
     ),
+    gamma = c(3, prior$shape, 1 / prior$rate),
     c(0, shape_and_scale(prior))
   )
 }
@@ -117,6 +122,17 @@ prior_variance_guess <- function(prior, slot) {
   if (is.na(slot_key(prior, slot))) {
     return(0)
   }
-  code <- encode_variance_prior(prior, slot)
-  if (code[1] == 0 && code[2] > 0) code[3] / code[2] else code[3]
+  typical_value(encode_variance_prior(prior, slot))
+}
+
+encoded_family <- function(code) {
+  c("inv_gamma", "half_t", "fixed", "gamma")[code[1] + 1]
+}
+
+typical_value <- function(code) {
+  switch(encoded_family(code),
+    inv_gamma = if (code[2] > 0) code[3] / code[2] else 0,
+    gamma = code[2] * code[3],
+    code[3]
+  )
 }

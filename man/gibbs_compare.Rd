@@ -10,6 +10,10 @@ gibbs_compare(
   data = NULL,
   prior = list(),
   ...,
+  variance = c("equal", "unequal"),
+  likelihood = c("normal", "t"),
+  paired = FALSE,
+  id = NULL,
   reference = NULL,
   prior_only = FALSE,
   draws = 2500,
@@ -35,6 +39,17 @@ for one or both groups. Groups follow factor order, as in \code{\link[=t.test]{t
 \item{prior}{A list of \link{priors}, keyed by variable name.}
 
 \item{...}{Must be empty.}
+
+\item{variance}{Whether the groups share a variance: \code{"equal"} or
+\code{"unequal"}.}
+
+\item{likelihood}{The distribution of the errors: \code{"normal"}, or \code{"t"} for
+data that may have outliers.}
+
+\item{paired}{Whether each observation has a partner in the other group.}
+
+\item{id}{For a formula with \code{paired = TRUE}, what identifies a pair: a
+column of \code{data}, bare or quoted, or a vector.}
 
 \item{reference}{The label of the group that comes second, so that the
 difference is the other group minus this one.}
@@ -73,7 +88,9 @@ takes one from R's generator, so that \code{\link[=set.seed]{set.seed()}} works.
 \value{
 An \link{ergodic_fit} with the variables \code{mu}, \code{delta}, \code{sigma2}, \code{sigma},
 \code{theta[label]} (each group's mean), \code{difference} and \code{effect_size}
-(the difference over \code{sigma}).
+(the difference over \code{sigma}). Unequal variances are \code{sigma2[label]} and
+\code{sigma[label]}, and t errors add \code{nu}. Pairs have \code{difference}, \code{sigma2},
+\code{sigma} and \code{effect_size}.
 }
 \description{
 Fits, by Gibbs sampling, the model in which the first group is
@@ -92,6 +109,7 @@ ones. \code{vignette("math-scores")} works through the model.
    \code{delta} or \code{difference} \tab the same \tab at zero \cr
    \code{sigma2} \tab inv_chisq, inv_gamma, jeffreys, fixed \tab df 1, at \eqn{s^2} \cr
    or \code{sigma} \tab half_t, fixed \tab  \cr
+   \code{nu}, for t errors \tab gamma, fixed \tab shape 2, rate 0.1 \cr
 }
 
 
@@ -99,6 +117,47 @@ Each default is of the first family listed, and \eqn{s} is the pooled
 standard deviation within groups. The defaults for
 \code{mu} and \code{delta} have sd \eqn{10 \sqrt{s^2 + d^2}}, where \eqn{d} is the
 distance between the sample means.
+}
+
+\section{Unequal variances}{
+
+With \code{variance = "unequal"} the groups have variances \eqn{\sigma_1^2} and
+\eqn{\sigma_2^2}, as in Welch's test, and the effect size is
+\eqn{2 \delta / \sqrt{(\sigma_1^2 + \sigma_2^2) / 2}}. The key \code{sigma2} gives
+each the same prior, independently, and \code{"sigma2[label]"} gives one its own;
+likewise \code{sigma}. Each default is scaled to its own group.
+\code{\link[=prior_conjugate]{prior_conjugate()}} needs a single variance, so it does not apply.
+
+Two estimates with known standard errors, from \code{\link[=sample_stats]{sample_stats()}}, are this
+model with both variances known and no effect size.
+}
+
+\section{Pairs}{
+
+With \code{paired = TRUE} the differences, first minus second, are one sample from
+\eqn{N(\mathrm{difference}, \sigma^2)}. The priors are those of
+\code{\link[=gibbs_normal]{gibbs_normal()}}, with the key \code{difference} for \code{theta}, and the effect size
+is in standard deviations of the differences. Two vectors pair by position.
+A formula pairs by \code{id}, and never by the order of rows. Incomplete pairs are
+dropped, and counted in a message. Summaries must be of the differences.
+}
+
+\section{Outliers}{
+
+With \code{likelihood = "t"} an error is \eqn{\sigma} times a Student t with
+\eqn{\nu} degrees of freedom, so \code{sigma} is a scale and not the standard
+deviation. The data choose \eqn{\nu}: a small one lets a wild value barely
+move the estimates, and a large one gives the normal model back. Defaults
+then use the median, and an \eqn{s} from the upper quartile of the distances
+to it. This needs the rows of the data, and an iteration's cost grows with
+the number of distinct values.
+
+The sampler writes \eqn{y_i \sim N(\theta, \sigma^2 / w_i)} with
+\eqn{w_i \sim \mathrm{gamma}(\nu / 2, \nu / 2)}, and slice-samples \eqn{\nu}
+with the weights integrated out.
+
+Where many values tie, as ratings do, a t distribution can shrink onto the
+commonest one and call the rest outliers. A run that does so is an error.
 }
 
 \section{Data}{
@@ -112,4 +171,11 @@ are errors. Values must lie below 1e90 in size, with a spread above 1e-90.
 fit <- gibbs_compare(score ~ school, data = math_scores)
 fit
 probability(fit, difference > 0)
+
+# Unequal variances, and errors that may be wild
+gibbs_compare(score ~ school, data = math_scores,
+              variance = "unequal", likelihood = "t")
+
+# Each patient took both drugs
+gibbs_compare(extra ~ group, data = sleep, paired = TRUE, id = ID)
 }

@@ -9,6 +9,7 @@ gibbs_normal(
   data = NULL,
   prior = list(),
   ...,
+  likelihood = c("normal", "t"),
   prior_only = FALSE,
   draws = 2500,
   warmup = NULL,
@@ -30,6 +31,9 @@ gibbs_normal(
 \item{prior}{A list of \link{priors}, keyed by variable name.}
 
 \item{...}{Must be empty.}
+
+\item{likelihood}{The distribution of the errors: \code{"normal"}, or \code{"t"} for
+data that may have outliers.}
 
 \item{prior_only}{If \code{TRUE}, draws from the prior. The data then serve only
 to scale default priors, and may be left out if there are none.}
@@ -63,7 +67,8 @@ takes one from R's generator, so that \code{\link[=set.seed]{set.seed()}} works.
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
 }
 \value{
-An \link{ergodic_fit} with the variables \code{theta}, \code{sigma2} and \code{sigma}.
+An \link{ergodic_fit} with the variables \code{theta}, \code{sigma2} and \code{sigma},
+and \code{nu} for t errors.
 }
 \description{
 Fits \eqn{y_i \sim N(\theta, \sigma^2)} by Gibbs sampling.
@@ -85,6 +90,7 @@ The data are reduced once, so an iteration costs the same for any \eqn{n}.
    \code{theta} \tab normal, conjugate, flat, fixed \tab at the mean, sd \eqn{10 s} \cr
    \code{sigma2} \tab inv_chisq, inv_gamma, jeffreys, fixed \tab df 1, at \eqn{s^2} \cr
    or \code{sigma} \tab half_t, fixed \tab  \cr
+   \code{nu}, for t errors \tab gamma, fixed \tab shape 2, rate 0.1 \cr
 }
 
 
@@ -93,6 +99,24 @@ Each default is of the first family listed.
 nothing but the units. If your prior puts the variance higher, the default
 for \code{theta} widens to match. Data with no spread need your own prior for the
 variance.
+}
+
+\section{Outliers}{
+
+With \code{likelihood = "t"} an error is \eqn{\sigma} times a Student t with
+\eqn{\nu} degrees of freedom, so \code{sigma} is a scale and not the standard
+deviation. The data choose \eqn{\nu}: a small one lets a wild value barely
+move the estimates, and a large one gives the normal model back. Defaults
+then use the median, and an \eqn{s} from the upper quartile of the distances
+to it. This needs the rows of the data, and an iteration's cost grows with
+the number of distinct values.
+
+The sampler writes \eqn{y_i \sim N(\theta, \sigma^2 / w_i)} with
+\eqn{w_i \sim \mathrm{gamma}(\nu / 2, \nu / 2)}, and slice-samples \eqn{\nu}
+with the weights integrated out.
+
+Where many values tie, as ratings do, a t distribution can shrink onto the
+commonest one and call the rest outliers. A run that does so is an error.
 }
 
 \section{Data}{
@@ -112,4 +136,7 @@ gibbs_normal(midge, prior = list(
 
 # A known variance
 gibbs_normal(midge, prior = list(sigma2 = prior_fixed(var(midge))))
+
+# A misplaced decimal point
+gibbs_normal(c(midge, 18.2), likelihood = "t")
 }

@@ -4,20 +4,24 @@
 \alias{sample_stats}
 \title{Data given as summary statistics}
 \usage{
-sample_stats(n, mean, sd)
+sample_stats(n, mean, sd, se)
 }
 \arguments{
 \item{n, mean, sd}{A value for each group. The names of \code{mean} label the
 groups, and \code{n} and \code{sd} match them by name if they have names. One \code{n} or
 \code{sd} serves all groups. \code{sd} is as \code{\link[=sd]{sd()}} computes it, and may be \code{NA} for
 a group of one.}
+
+\item{se}{The standard error of each \code{mean}, matched as \code{sd} is.}
 }
 \value{
 An \code{ergodic_sample_stats}, to give to a sampler as its data.
 }
 \description{
 Counts, means and standard deviations are all that a normal model needs, so
-they give the same posterior as the rows behind them.
+they give the same posterior as the rows behind them. Give \code{n}, \code{mean} and
+\code{sd}; or, for estimates whose standard errors are known, as in a
+meta-analysis, give \code{mean} and \code{se}.
 }
 \examples{
 schools <- sample_stats(
@@ -25,4 +29,11 @@ schools <- sample_stats(
   sd = c(11.25, 9.05)
 )
 gibbs_compare(schools)
+
+# The effect of coaching in eight schools (Rubin, 1981)
+coaching <- sample_stats(
+  mean = c(A = 28, B = 8, C = -3, D = 7, E = -1, F = 1, G = 18, H = 12),
+  se = c(15, 10, 16, 11, 9, 11, 10, 18)
+)
+gibbs_hierarchical(coaching)
 }

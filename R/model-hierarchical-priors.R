@@ -1,0 +1,107 @@
+# The hierarchical model's priors: their slots, defaults and propriety.
+
+# `variance` is "equal", "unequal" or "given". The names are the kernel's.
+hierarchical_slots <- function(variance) {
+  c(
+    list(
+      mu = mean_slot("mu", conjugate = variance == "equal"),
+      tau2 = variance_slot("tau2", "tau")
+    ),
+    switch(variance,
+      equal = list(scale = variance_slot("sigma2", "sigma")),
+      unequal = list(
+        nu0 = df_slot("nu0"),
+        scale = list(sigma2_0 = c("inv_chisq", "inv_gamma", "gamma", "fixed"))
+      )
+    )
+  )
+}
+
+hierarchical_priors <- function(prior, slots, groups, prior_only) {
+  prior <- check_priors(prior, slots, prior_only)
+  if (!is.null(prior[["tau2"]]) && is_improper(prior[["tau2"]])) {
+    abort(c(
+      "Jeffreys's {.arg prior} for {.code tau2} makes the posterior improper,
+       whatever the data.",
+      i = "Use {.code tau = prior_half_t(df, scale)} or
+           {.code tau2 = prior_inv_chisq(df, variance)}."
+    ))
+  }
+  if (!is.null(slots$nu0)) {
+    prior <- prior |>
+      with_default(slots$nu0, default_df_prior()) |>
+      with_default(slots$scale, default_variance_prior(
+        groups, "sigma2_0", harmonic_variance(groups)
+      ))
+  } else if (!is.null(slots$scale)) {
+    prior <- with_default(prior, slots$scale, default_variance_prior(groups))
+  }
+  within <- if (is.null(slots$scale)) {
+    mean(groups$se^2)
+  } else {
+    max(pooled_variance(groups), prior_variance_guess(prior, slots$scale))
+  }
+  between <- stats::sd(groups$mean)
+  prior |>
+    with_default(slots$mu, default_mean_prior(
+      mean(groups$mean), groups,
+      c(within, prior_variance_guess(prior, slots$tau2)), between
+    )) |>
+    with_default(slots$tau2, default_tau_prior(groups, within), "tau") |>
+    in_slot_order(slots)
+}
+
+# Nearly flat from zero to beyond the spread of the groups' means.
+default_tau_prior <- function(groups, within) {
+  if (within == 0 || sum(groups$n) == 0) abort_no_spread(groups)
+  prior_half_t(3, sqrt(within + stats::var(groups$mean)))
+}
+
+# What sigma2_0 estimates. Groups of under four count only if there are no
+# others, because their precisions have no mean.
+harmonic_variance <- function(groups) {
+  varied <- groups$squares > 0
+  if (!any(varied)) {
+    return(0)
+  }
+  used <- varied & groups$n >= min(4, max(groups$n[varied]))
+  1 / mean((groups$n[used] - 1) / groups$squares[used])
+}
+
+# The observations beyond the first in groups whose values all tie.
+tied_spare <- function(groups) sum(pmax(groups$n[groups$squares == 0] - 1, 0))
+
+check_hierarchical_proper <- function(groups, inputs) {
+  scale <- inputs$scale
+  if (is.null(inputs$nu0)) {
+    free <- matrix(0, length(groups$n), 3)
+    check_variance_proper(groups, scale, free, groups$mean)
+  } else if (encoded_family(scale) == "gamma") {
+    lowest <- if (encoded_family(inputs$nu0) == "fixed") inputs$nu0[3] else 0
+    others <- sum(groups$squares > 0)
+    excess <- tied_spare(groups) - 2 * scale[2] - lowest * others
+    if (excess > 0 || excess == 0 && (lowest > 0 || others == 0)) {
+      abort_improper(groups, "groups whose values all tie", "`sigma2_0`")
+    }
+  }
+  # With every value the same, both variances can go to zero together.
+  halves <- c(encoded_family(scale), encoded_family(inputs$tau2)) == "half_t"
+  constant <- sum(groups$squares) == 0 && stats::var(groups$mean) == 0
+  if (constant && all(halves)) abort_improper(groups, "no spread")
+}
+
+check_tied_groups <- function(fit) {
+  if (has_collapsed(fit)) {
+    groups <- fit$model$data
+    abort(class = "ergodic_collapse", c(
+      "{.arg {groups$outcome}} has too many groups with no spread for
+       {.code variance = \"unequal\"}:
+       {.val {shorten(groups$labels[groups$squares == 0 & groups$n > 1])}}.",
+      x = "Their variances shrink to nothing, so their intervals would be far
+           too narrow.",
+      i = "Use {.code variance = \"equal\"}, or hold the variances together with
+           {.code prior = list(nu0 = prior_fixed({max(4, ceiling(2 *
+           fit$model$inputs$least_nu))}))}."
+    ))
+  }
+}

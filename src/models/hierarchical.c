@@ -1,0 +1,180 @@
+/* The textbook sampler draws tau2 given theta, and sticks near tau = 0. This
+ * one draws tau2 with mu and theta integrated out, where the groups' means are
+ * N(mu, tau2 + sigma2[j] / n[j]); then mu; then theta; then the variances. */
+#include <string.h>
+
+#include "models/hierarchical.h"
+
+/* What the updates of tau2 and the scale hold fixed. */
+typedef struct {
+  const hierarchical_model *m;
+  const chain *c;
+  pools pools;
+  double within; /* squares within groups, each over its variance's ratio */
+} margin;
+
+static margin margin_of(const hierarchical_model *m, const chain *c) {
+  margin at = {m, c, m->pools, m->within};
+  if (m->kind == VARIANCES_UNEQUAL) {
+    const double *ratio = c->state + RATIOS;
+    double *factor = work_of(m, c, FACTOR);
+    at.pools.factor = factor;
+    at.within = 0;
+    for (size_t j = 0; j < m->groups; j++) {
+      factor[j] = ratio[j] * m->pools.factor[j];
+      at.within += m->y[j].squares / ratio[j];
+    }
+  }
+  return at;
+}
+
+static pooled pool_means(const margin *at, double tau2, double scale) {
+  if (at->m->total == 0)
+    return (pooled){0, 0, 0};
+  return pool_estimates(at->m->set, &at->pools, tau2, scale,
+                        work_of(at->m, at->c, FIRST_SPARE));
+}
+
+/* The log likelihood of the groups' means, with mu integrated out. */
+static double means_density(const margin *at, double tau2, double scale) {
+  const mean_prior *mu = &at->m->mu;
+  const pooled level = pool_means(at, tau2, scale);
+  const double pull = prior_precision(mu, scale), gap = level.mean - mu->mean;
+  if (pull == 0)
+    return level.log_likelihood - log(level.weight) / 2;
+  const double widening = 1 + level.weight / pull;
+  return level.log_likelihood -
+         (log(widening) + gap * (level.weight / widening) * gap) / 2;
+}
+
+static double tau2_density(const void *context, double shift) {
+  const margin *at = context;
+  const double tau2 = at->c->state[TAU2] * exp(shift);
+  return log_prior(&at->m->tau2, tau2) +
+         means_density(at, tau2, at->c->state[SCALE]);
+}
+
+/* Small groups show the sum of the two variances far better than their shares.
+ * This is the factor on tau2 that keeps the sum when the ratio of the scale to
+ * tau2 grows by `growth`. */
+static double share_factor(const margin *at, double growth) {
+  const double *state = at->c->state;
+  const double noise = state[SCALE] * at->m->mean_share;
+  return at->m->tau2.kind == POSITIVE_KNOWN
+             ? 1
+             : (state[TAU2] + noise) / (state[TAU2] + noise * growth);
+}
+
+static double share_density(const void *context, double shift) {
+  const margin *at = context;
+  const hierarchical_model *m = at->m;
+  const double growth = exp(shift), factor = share_factor(at, growth);
+  const double tau2 = at->c->state[TAU2] * factor;
+  const double scale = at->c->state[SCALE] * (factor * growth);
+  const double spare = m->total - (double)m->groups;
+  return log_prior(&m->tau2, tau2) + log_prior(&m->scale, scale) +
+         means_density(at, tau2, scale) -
+         (spare * log(scale) + at->within / scale) / 2;
+}
+
+static void update_tau2(const margin *at, chain *c) {
+  const hierarchical_model *m = at->m;
+  double *state = c->state;
+  if (m->tau2.kind != POSITIVE_KNOWN)
+    state[TAU2] *= exp(slice_shift(tau2_density, at, state + TAU2_WIDTH, c));
+  const bool small_groups = m->total > 0 && m->total < 4 * (double)m->groups;
+  if (small_groups && m->scale.kind != POSITIVE_KNOWN) {
+    const double growth =
+        exp(slice_shift(share_density, at, state + SHARE_WIDTH, c));
+    const double factor = share_factor(at, growth);
+    state[TAU2] *= factor;
+    state[SCALE] *= factor * growth;
+  }
+}
+
+/* Returns the observations' sum of squares about theta. */
+static double draw_thetas(const margin *at, chain *c) {
+  const hierarchical_model *m = at->m;
+  const double mu = c->state[MU], pull = 1 / c->state[TAU2];
+  const double precision = 1 / c->state[SCALE];
+  double *shrinkage = work_of(m, c, FIRST_SPARE);
+  double *sd = work_of(m, c, SECOND_SPARE), *theta = work_of(m, c, THETA);
+  for (size_t p = 0; p < at->pools.length; p++) {
+    const double variance = 1 / (pull + precision / at->pools.factor[p]);
+    shrinkage[p] = pull * variance;
+    sd[p] = sqrt(variance);
+  }
+  double squares = m->within;
+  for (size_t j = 0; j < m->groups; j++) {
+    const size_t p = m->pool_of[j];
+    const double error =
+        shrinkage[p] * (mu - m->y[j].mean) + sd[p] * random_normal(&c->rng);
+    theta[j] = m->y[j].mean + error;
+    squares += m->y[j].n * error * error;
+  }
+  return squares;
+}
+
+/* R gives the variances of the groups, in the place of the first width. */
+static bool start(const void *model, chain *c) {
+  const hierarchical_model *m = model;
+  double *state = c->state;
+  if (m->tau2.kind == POSITIVE_KNOWN)
+    state[TAU2] = m->tau2.scale;
+  if (m->scale.kind == POSITIVE_KNOWN)
+    state[SCALE] = m->scale.scale;
+  if (m->kind != VARIANCES_UNEQUAL)
+    return true;
+  if (m->nu0.kind == POSITIVE_KNOWN)
+    state[NU0] = m->nu0.scale;
+  for (size_t j = m->groups; j-- > 0;)
+    state[RATIOS + j] = state[TAU2_WIDTH + j] / state[SCALE];
+  for (size_t i = TAU2_WIDTH; i < RATIOS; i++)
+    state[i] = 0;
+  return true;
+}
+
+static bool step(const void *model, chain *c) {
+  const hierarchical_model *m = model;
+  double *state = c->state;
+  const margin at = margin_of(m, c);
+  update_tau2(&at, c);
+  const pooled level = pool_means(&at, state[TAU2], state[SCALE]);
+  state[LEVEL] = level.mean;
+  state[LEVEL_WEIGHT] = level.weight;
+  state[MU] =
+      draw_mean(&m->mu, level.mean, level.weight, state[SCALE], &c->rng);
+  const double squares = draw_thetas(&at, c) + prior_squares(&m->mu, state[MU]);
+  if (m->kind == VARIANCES_EQUAL)
+    state[SCALE] = draw_variance(&m->sigma2, squares, state[SCALE], &c->rng);
+  else if (m->kind == VARIANCES_UNEQUAL)
+    update_unequal_variances(m, c);
+  return true;
+}
+
+/* The two notes give the full conditional of mu. */
+static void record(const void *model, const chain *c, double *values) {
+  const hierarchical_model *m = model;
+  const double *state = c->state;
+  *values++ = state[MU];
+  *values++ = state[TAU2];
+  *values++ = sqrt(state[TAU2]);
+  if (m->kind == VARIANCES_EQUAL) {
+    *values++ = state[SCALE];
+    *values++ = sqrt(state[SCALE]);
+  } else if (m->kind == VARIANCES_UNEQUAL) {
+    *values++ = state[NU0];
+    *values++ = state[SCALE];
+    for (size_t j = 0; j < m->groups; j++) {
+      values[j] = state[SCALE] * state[RATIOS + j];
+      values[m->groups + j] = sqrt(values[j]);
+    }
+    values += 2 * m->groups;
+  }
+  memcpy(values, work_of(m, c, THETA), m->groups * sizeof(double));
+  values[m->groups] = state[LEVEL];
+  values[m->groups + 1] = state[LEVEL_WEIGHT];
+}
+
+const kernel hierarchical_kernel = {"hierarchical", prepare_hierarchical, start,
+                                    step, record};
