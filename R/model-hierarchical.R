@@ -79,13 +79,12 @@ gibbs_hierarchical <- function(y, data = NULL, prior = list(), ...,
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)
-  variance <- check_choice(variance, c("equal", "unequal"))
   groups <- if (missing(y) && prior_only) {
     empty_groups(c("1", "2"))
   } else {
     many_groups(y, data, controls$quiet)
   }
-  if (!is.null(groups$se)) variance <- "given"
+  variance <- variances_kind(variance, groups)
   slots <- hierarchical_slots(variance)
   prior <- hierarchical_priors(prior, slots, groups, prior_only)
   model <- hierarchical_model(groups, prior, variance, prior_only)
@@ -107,6 +106,14 @@ many_groups <- function(y, data, quiet) {
     ))
   }
   groups
+}
+
+variances_kind <- function(variance, groups) {
+  variance <- check_choice(variance, c("equal", "unequal"))
+  if (!is.null(groups$se) && variance == "unequal") {
+    abort("{.arg variance} does not apply where standard errors are known.")
+  }
+  if (is.null(groups$se)) variance else "given"
 }
 
 hierarchical_model <- function(groups, prior, variance, prior_only) {

@@ -99,7 +99,7 @@ encode_samples <- function(prior, form) {
   } else {
     list(
       mu = encode_mean_prior(prior, "mu"),
-      delta = encode_mean_prior(prior, keys[2], 1 + (keys[2] == "difference"))
+      delta = encode_mean_prior(prior, keys[2], 1 + (keys[[2]] == "difference"))
     )
   }
   slots <- variance_slots(prior, form)

@@ -7,13 +7,19 @@
 #include "chain/kernel.h"
 
 extern const kernel compare_kernel;
+extern const kernel hierarchical_kernel;
 extern const kernel normal_kernel;
+extern const kernel samples_kernel;
+extern const kernel student_kernel;
 extern const kernel adaptive_kernel;
 extern const kernel metropolis_kernel;
 
 const kernel *const all_kernels[] = {
   &compare_kernel,
+  &hierarchical_kernel,
   &normal_kernel,
+  &samples_kernel,
+  &student_kernel,
   &adaptive_kernel,
   &metropolis_kernel,
   NULL
