@@ -1,0 +1,206 @@
+# The starts of gibbs(), and the trial sweep that finds its variables' shapes. A
+# shape is a value with the type, names and dimensions that a variable keeps.
+
+most_gibbs_values <- 1e6
+
+# Each start as a named list, with all that the first sweep needs.
+gibbs_starts <- function(init, steps) {
+  variables <- names(steps)
+  needed <- unlist(Map(steps, seq_along(steps), f = function(step, position) {
+    intersect(step$arguments, variables[position:length(variables)])
+  }))
+  lapply(if (length(init) == 0) list(list()) else init, function(start) {
+    start <- start_as_list(start, variables)
+    absent <- shorten(setdiff(needed, names(start)))
+    if (length(absent) > 0) {
+      abort(c(
+        "{.arg init} needs a value for {.code {absent}}.",
+        i = "Give one for each variable that is used before it is first drawn,
+             as in {.code init = list({absent[1]} = 1)}."
+      ))
+    }
+    start
+  })
+}
+
+start_as_list <- function(start, variables) {
+  if (!is.list(start)) {
+    start <- c(check_numbers(start, arg = "init"))
+    if (is.null(names(start))) {
+      start <- match_values(start, rlang::rep_named(variables, 0), "init")
+    }
+  }
+  if (length(start) > 0) check_names(start, "init")
+  Map(names(start), start, f = function(name, value) {
+    if (!name %in% variables) abort_unknown("`init` variable", name, variables)
+    if (is.logical(value) && !anyNA(value)) value <- value + 0
+    check_numbers(value, arg = paste0("init$", name))
+  })
+}
+
+try_conditionals <- function(user, steps, start) {
+  env <- gibbs_env(user, start)
+  variables <- names(steps)
+  size <- 0
+  for (step in steps) {
+    name <- step$name
+    at <- function() given_values(step, env, variables)
+    if (step$metropolis) {
+      check_within(start[[name]], step_bounds(step, start[[name]]))
+    }
+    env[[paste0(".", name)]] <- watch_globals(step, variables, user$args)
+    value <- try_step(step, steps, env)
+    check_result(step, value, start[[name]], at())
+    if (step$metropolis) {
+      check_standing(step, value, at())
+      check_log_scale(step, env)
+    }
+    size <- size + length(start[[name]] %||% value)
+    if (size > most_gibbs_values) {
+      abort(
+        "The variables of {.arg conditionals} hold over
+         {format_count(most_gibbs_values)} numbers."
+      )
+    }
+    draw <- if (step$metropolis) start[[name]] else value
+    env[[name]] <- new_shape(step, draw, start[[name]])
+  }
+  mget(variables, env)
+}
+
+# The step's function, made to stop if it reads from outside what it should have
+# taken as an argument. A leftover in the workspace would pass for the variable.
+watch_globals <- function(step, variables, data) {
+  f <- step$f
+  outside <- environment(f)
+  environment(f) <- new.env(parent = outside)
+  suspects <- intersect(all.vars(body(f)), c(variables, names(data)))
+  lapply(suspects, function(name) {
+    found <- get0(name, outside)
+    is_the_data <- name %in% names(data) && identical(found, data[[name]])
+    if (is.function(found) || is_the_data) {
+      return()
+    }
+    makeActiveBinding(name, env = environment(f), function(value) {
+      abort(c(
+        "{step_title(step)} uses {.code {name}}, but does not take it.",
+        i = "Add {.arg {name}} to the function's arguments."
+      ))
+    })
+  })
+  f
+}
+
+# A first draw in the form that its variable keeps. The start's dimensions hold,
+# so that a product of matrices may stand for a vector.
+new_shape <- function(step, draw, start) {
+  form <- drop(draw)
+  if (length(dim(form)) == 1) form <- c(form)
+  if (!is.null(start)) {
+    if (!same_layout(form, drop(start))) {
+      abort(
+        "{step_title(step)} gave other dimensions than {.arg init} has, or its
+         names in another order."
+      )
+    }
+    named <- !is.null(names(start) %||% dimnames(start))
+    if (named || !identical(dim(start), dim(form))) form <- start
+  }
+  shape <- if (is.logical(draw)) as.logical(draw) else as.double(draw)
+  if (length(shape) > 1 || !is.null(dim(form))) {
+    kept <- intersect(c("dim", "dimnames", "names"), names(attributes(form)))
+    attributes(shape) <- attributes(form)[kept]
+  }
+  shape
+}
+
+same_layout <- function(a, b) {
+  labels <- function(x) unlist(names(x) %||% dimnames(x), use.names = FALSE)
+  agree <- function(x, y) is.null(x) || is.null(y) || identical(x, y)
+  agree(dim(a), dim(b)) &&
+    (identical(labels(a), labels(b)) || !setequal(labels(a), labels(b)))
+}
+
+as_shape <- function(shape, x) {
+  shape[] <- as.vector(x, typeof(shape))
+  shape
+}
+
+# Names serve as labels where they tell the elements apart.
+shape_labels <- function(shape) {
+  if (length(shape) == 1) {
+    return(list())
+  }
+  sizes <- dim(shape) %||% length(shape)
+  given <- dimnames(shape) %||% list(names(shape))
+  lapply(seq_along(sizes), function(i) {
+    labels <- if (i <= length(given)) given[[i]]
+    usable <- length(unique(setdiff(labels, c("", NA)))) == sizes[i]
+    if (usable) labels else as.character(seq_len(sizes[i]))
+  })
+}
+
+step_bounds <- function(step, shape) {
+  bounds <- list(variables = block_names(step$name, shape_labels(shape)))
+  for (end in c("lower", "upper")) {
+    x <- step[[end]]
+    labelled <- paste0(step$name, "[", names(x), "]")
+    found <- labelled %in% bounds$variables
+    if (any(found)) names(x)[found] <- labelled[found]
+    default <- c(lower = -Inf, upper = Inf)[[end]]
+    bounds[[end]] <- per_parameter(x, bounds, end, default)
+  }
+  if (any(bounds$lower >= bounds$upper)) {
+    abort("{.arg lower} must be below {.arg upper} for {.code {step$name}}.")
+  }
+  bounds
+}
+
+check_within <- function(x, bounds) {
+  outside <- x <= bounds$lower | x >= bounds$upper
+  if (any(outside)) {
+    abort(
+      "{.arg init} must lie strictly between {.arg lower} and {.arg upper}, but
+       has {format_point(x[outside], bounds$variables[outside])}."
+    )
+  }
+}
+
+# As for a density, one that is never negative is probably not a logarithm.
+check_log_scale <- function(step, env) {
+  shape <- env[[step$name]]
+  f <- function(x) {
+    moved <- rlang::set_names(list(as_shape(shape, x)), step$name)
+    eval(step_call(step), moved, env)
+  }
+  bounds <- step_bounds(step, shape)
+  values <- outward_values(
+    list(user = list(f = f), density = c(bounds, log = TRUE)), as.double(shape)
+  )
+  if (all(values >= 0) && any(values != values[1])) {
+    warn(class = "ergodic_never_negative", c(
+      "{step_title(step)} is never negative, so it does not look like a log
+       density.",
+      i = "If it returns the density itself, take its logarithm. If it returns a
+           negative log likelihood, change its sign."
+    ))
+  }
+}
+
+# A start as the kernel holds it. What it lacks is drawn before it is used.
+gibbs_point <- function(model, start) {
+  values <- Map(names(model$shapes), model$shapes, f = function(name, shape) {
+    value <- start[[name]] %||% shape
+    if (rlang::is_named(shape) && setequal(names(value), names(shape)) &&
+          !anyDuplicated(names(value))) {
+      value <- value[names(shape)]
+    }
+    if (length(value) != length(shape) || !same_layout(value, shape)) {
+      abort("The starts in {.arg init} differ in the shape of {.code {name}}.")
+    }
+    value
+  })
+  point <- as.double(unlist(values, use.names = FALSE))
+  check_within(point, c(model$inputs, model["variables"]))
+  point
+}

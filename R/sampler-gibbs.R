@@ -1,0 +1,187 @@
+#' Your own Gibbs sampler
+#'
+#' Runs a Gibbs sampler from the full conditional distributions that you write
+#' as R functions, and returns an ordinary fit.
+#'
+#' An iteration replaces each variable, in the order of `conditionals`, by a
+#' draw given the latest values of all the others:
+#' \deqn{x_j \sim p(x_j \mid x_1, \ldots, x_{j-1}, x_{j+1}, \ldots, x_k, y).}
+#' Nothing can check that your conditionals belong to one joint distribution, so
+#' try a new sampler on a case whose answer you know.
+#'
+#' The default `warmup` is 500, or 1,000 with a [step_metropolis()], and the
+#' default `thin` is 1.
+#'
+#' @section Writing a conditional:
+#' Its arguments name the variables and the data that it needs, in any order. An
+#' argument with a default may name neither, and `...` receives all the rest. A
+#' variable that is read but is not an argument would never change, so that is
+#' an error.
+#'
+#' It returns finite numbers or logical values, as many every time: a scalar, a
+#' vector or an array. The other functions receive them with the names and
+#' dimensions of the variable's start, or else of its first draw. Each function
+#' is tried before the run to learn these.
+#'
+#' Draw with R's own functions, such as [rnorm()]. Each chain gives R's
+#' generator a state of its own.
+#'
+#' @section Limits:
+#' Up to 1,000 conditionals, whose variables hold up to 1,000,000 numbers.
+#'
+#' @param ... Data for the conditionals, by name. Unnamed arguments fill
+#'   `conditionals` and `init`, in that order.
+#' @param conditionals A named list with an element for each variable: a
+#'   function that draws it, or a [step_metropolis()].
+#' @param init A named list of starting values. Only the variables that are used
+#'   before they are first drawn need one. All chains begin there, unless you
+#'   give an unnamed list with a start for each chain. Starts that are far apart
+#'   make the convergence check stricter.
+#' @inheritParams run_controls
+#' @return An [ergodic_fit], with variables such as `theta`, `beta[1]` and
+#'   `Sigma[1,2]`.
+#' @seealso `vignette("normal-model")` derives the sampler in the example.
+#' @examples
+#' # y ~ N(theta, sigma2), with the priors 1 for theta and 1 / sigma2
+#' conditionals <- list(
+#'   theta = function(sigma2, y) rnorm(1, mean(y), sqrt(sigma2 / length(y))),
+#'   sigma2 = function(theta, y) {
+#'     1 / rgamma(1, length(y) / 2, rate = sum((y - theta)^2) / 2)
+#'   }
+#' )
+#' gibbs(conditionals, y = midge, init = list(sigma2 = 1))
+#' @export
+gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
+                  thin = NULL, chains = 4, keep = NULL, seed = NULL,
+                  cores = getOption("mc.cores", 2), parallel = "threads",
+                  quiet = FALSE) {
+  call <- match.call()
+  data <- fill_unnamed(list(...), c("conditionals", "init"), environment())
+  check_supplied(conditionals)
+  steps <- check_conditionals(conditionals)
+  controls <- check_controls()
+  user <- list(conditionals = lapply(steps, `[[`, "f"), args = data)
+  check_gibbs_data(user, intersect(names(call), control_names))
+  steps <- Map(wire_step, names(steps), steps, list(names(steps)), list(data))
+  starts <- gibbs_starts(controls$init, steps)
+  shapes <- withr::with_seed(1, try_conditionals(user, steps, starts[[1]]))
+  model <- gibbs_model(user, steps, shapes)
+  start <- function(chain) {
+    gibbs_point(model, starts[[min(chain, length(starts))]])
+  }
+  fit_model(model, controls, start, call)
+}
+
+#' A Metropolis step within a Gibbs sampler
+#'
+#' Stands in for a full conditional that [gibbs()] can't draw from directly. It
+#' needs only the log of the conditional density, up to a constant.
+#'
+#' The step moves each element \eqn{x} of its variable in turn. It proposes
+#' \eqn{u' \sim N(u, s^2)}, where \eqn{u} is \eqn{x} itself, the log of its
+#' distance from one bound, or its logit between two, and accepts with
+#' probability
+#' \deqn{\min\left(1, \frac{p(x' \mid \ldots) \, |dx'/du'|}{p(x \mid \ldots) \,
+#'   |dx/du|}\right).}
+#' Warm-up tunes each element's \eqn{s} to accept about 44% of proposals, and
+#' [acceptance_rate()] gives the mean over a variable's elements. A variable of
+#' \eqn{d} elements costs \eqn{d + 1} calls in each iteration.
+#'
+#' The variable must be continuous, and needs a start in `init`. `-Inf` rejects
+#' a proposal. So does `NaN`, which is counted and warned of.
+#'
+#' @param log_conditional A function that returns one number. It takes its own
+#'   variable, by name or as its first argument, and any other variables and
+#'   data by name.
+#' @param lower,upper Bounds: one for all of the variable's elements, one for
+#'   each, or some by name.
+#' @return An element for the `conditionals` of [gibbs()].
+#' @examples
+#' # y ~ gamma(shape, rate), with exponential priors of mean 100
+#' conditionals <- list(
+#'   rate = function(shape, y) rgamma(1, 1 + length(y) * shape, 0.01 + sum(y)),
+#'   shape = step_metropolis(lower = 0, function(shape, rate, y) {
+#'     sum(dgamma(y, shape, rate, log = TRUE)) - 0.01 * shape
+#'   })
+#' )
+#' gibbs(conditionals, y = islands, init = list(shape = 1))
+#' @export
+step_metropolis <- function(log_conditional, lower = -Inf, upper = Inf) {
+  check_supplied(log_conditional)
+  if (!rlang::is_closure(log_conditional)) {
+    expected <- "a function that you wrote"
+    abort_argument("log_conditional", expected, log_conditional)
+  }
+  bounds <- list(lower = lower, upper = upper)
+  for (arg in names(bounds)) {
+    x <- bounds[[arg]]
+    if (!is.numeric(x) || length(x) == 0 || anyNA(x)) {
+      abort_argument(arg, "numbers", x)
+    }
+  }
+  structure(
+    c(list(f = log_conditional, metropolis = TRUE), bounds),
+    class = "ergodic_step"
+  )
+}
+
+#' @export
+print.ergodic_step <- function(x, ...) {
+  writeLines(paste0(
+    "A Metropolis step between ", toString(shorten(x$lower)), " and ",
+    toString(shorten(x$upper)), ", on the log conditional"
+  ))
+  print(x$f)
+  invisible(x)
+}
+
+gibbs_model <- function(user, steps, shapes) {
+  blocks <- lapply(shapes, shape_labels)
+  bounds <- Map(step_bounds, steps, shapes)
+  ends <- function(end) unlist(lapply(bounds, `[[`, end), use.names = FALSE)
+  inputs <- list(lower = ends("lower"), upper = ends("upper"))
+  walked <- names(Filter(\(step) step$metropolis, steps))
+  drawn <- setdiff(names(steps), walked)
+  listing <- function(text, names) {
+    if (length(names) > 0) paste0(text, toString(shorten(names, 10)), ".")
+  }
+  model <- new_model(
+    family = "gibbs", kernel = "gibbs", inputs = inputs, blocks = blocks,
+    title = "Your own model, by Gibbs sampling",
+    description = c(
+      listing("Drawn from full conditionals: ", drawn),
+      listing("Moved by Metropolis steps: ", walked)
+    ),
+    shown = names(shapes)[order(lengths(shapes) > 1)],
+    tallies = sprintf(
+      "%s[%s]", c("accepted", "not_a_number"), rep(walked, each = 2)
+    ),
+    calls_r = TRUE, warmup = if (length(walked) > 0) 1000 else 500,
+    user = user, shapes = shapes,
+    steps = lapply(steps, `[`, c("name", "metropolis", "arguments"))
+  )
+  model$description <- c(
+    model$description, describe_bounds(c(inputs, model["variables"]))
+  )
+  model
+}
+
+gibbs_family <- function() {
+  list(run = run_gibbs, explain = explain_gibbs, check = function(fit) {
+    counts <- colSums(fit_tallies(fit))
+    for (name in names(fit$model$steps)) {
+      count <- counts[paste0("not_a_number[", name, "]")]
+      if (isTRUE(count > 0)) warn_step_not_a_number(name, count)
+    }
+  })
+}
+
+warn_step_not_a_number <- function(name, count) {
+  warn(class = "ergodic_nan", c(
+    "The log conditional of {.code {name}} was NaN, or met a singular matrix, at
+     {format_count(count)} proposed {cli::qty(count)}point{?s} after warm-up.
+     Those were rejected.",
+    i = "The draws are right if the density is zero there. To say so, give
+         {.fn step_metropolis} its {.arg lower} and {.arg upper}."
+  ))
+}

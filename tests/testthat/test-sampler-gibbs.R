@@ -1,0 +1,221 @@
+# With the priors 1 and 1 / sigma2, theta is t and sigma2 is inverse gamma.
+normal_conditionals <- list(
+  theta = function(sigma2, y) rnorm(1, mean(y), sqrt(sigma2 / length(y))),
+  sigma2 = function(y, theta) {
+    1 / rgamma(1, length(y) / 2, sum((y - theta)^2) / 2)
+  }
+)
+
+fit_midge <- function(conditionals = normal_conditionals,
+                      init = list(sigma2 = 1), ...) {
+  gibbs(conditionals, init, y = midge, ...)
+}
+
+expect_midge_posterior <- function(fit) {
+  expect_quantiles(
+    draws_of(fit, "theta"), \(p) mean(midge) + sd(midge) / 3 * qt(p, 8)
+  )
+  expect_quantiles(
+    draws_of(fit, "sigma2"), \(p) 8 * var(midge) / qchisq(1 - p, 8)
+  )
+}
+
+tiny <- function(...) short_run(gibbs(..., draws = 10, warmup = 0, seed = 1))
+
+test_that("the normal model has its exact posterior", {
+  fit <- fit_midge(seed = 1)
+  expect_midge_posterior(fit)
+  expect_identical(acceptance_rate(fit), rep(1, 4))
+  expect_output(print(fit), "full conditionals: theta, sigma2")
+})
+
+test_that("each conditional sees the latest values, in the list's order", {
+  fit <- tiny(list(a = \(b) b + 1, b = \(a, b) a + b), c(b = 0), chains = 1)
+  expect_identical(as.matrix(fit)[1:3, "a"], c(1, 2, 4))
+  expect_identical(as.matrix(fit)[1:3, "b"], c(1, 3, 7))
+})
+
+test_that("seeds follow the rules of every sampler", {
+  run <- function(...) as.array(short_run(fit_midge(draws = 20, ...)))
+  withr::local_seed(5)
+  expect_false(identical(run(), run()))
+  expect_identical(withr::with_seed(1, run()), withr::with_seed(1, run()))
+  before <- .Random.seed
+  draws <- run(seed = 1)
+  expect_identical(draws, run(seed = 1, cores = 1))
+  expect_refusal(tiny(list(a = function() stop(runif(1)))), "failed")
+  expect_identical(.Random.seed, before)
+  expect_identical(anyDuplicated(c(draws)), 0L)
+})
+
+test_that("thinning, and a longer run, leave the chain as it is", {
+  conditionals <- list(
+    a = function(b) rnorm(1, b / 2), b = step_metropolis(\(b, a) -(b - a)^2)
+  )
+  run <- function(...) {
+    short_run(gibbs(conditionals, c(b = 0), warmup = 7, seed = 2, ...))
+  }
+  long <- run(draws = 60)
+  thinned <- run(draws = 20, thin = 3)
+  expect_identical(as.array(thinned), as.array(long)[1:20 * 3, , ])
+  expect_identical(acceptance_rate(thinned), acceptance_rate(long))
+  half <- unserialize(serialize(run(draws = 30), NULL))
+  rest <- run_chains(half$model, half$chains, half$controls)
+  expect_identical(rest$draws, as.array(long)[31:60, , ])
+})
+
+test_that("variables keep their names, dimensions and logical type", {
+  seen <- list()
+  fit <- tiny(chains = 1, init = list(b = c(x = 0, y = 0)), list(
+    b = function() diag(2) %*% 1:2,
+    m = function() matrix(1:6, 2, dimnames = list(c("u", "v"), NULL)),
+    z = function() c(FALSE, TRUE),
+    s = function(...) {
+      seen[[length(seen) + 1]] <<- list(...)
+      length(seen)
+    }
+  ))
+  expect_identical(seen[[5]], list(
+    b = c(x = 1, y = 2),
+    m = matrix(1:6 + 0, 2, dimnames = list(c("u", "v"), NULL)),
+    z = c(FALSE, TRUE)
+  ))
+  expect_identical(
+    as.matrix(fit)[1, c("b[y]", "m[v,2]", "z[2]")],
+    c(`b[y]` = 2, `m[v,2]` = 4, `z[2]` = 1)
+  )
+})
+
+test_that("each chain begins at its own start, matched by name", {
+  starts <- list(list(a = c(x = 1, y = 2)), list(a = c(y = 4, x = 3)))
+  fit <- tiny(list(a = function(a) a), starts, chains = 2)
+  expect_identical(unname(as.array(fit)[1, , ]), rbind(c(1, 2), c(3, 4)))
+  expect_refusal(tiny(list(a = \(a) a), starts), "2 starts for 4 chains")
+  expect_refusal(
+    tiny(list(a = \(a) a), list(list(a = 1), list(a = 1:2)), chains = 2),
+    "differ in the shape of `a`"
+  )
+  expect_refusal(fit_midge(init = NULL), "needs a value for `sigma2`")
+  expect_refusal(fit_midge(init = c(sigma = 1)), "Did you mean `sigma2`")
+  expect_refusal(
+    tiny(list(a = \() c(y = 1, x = 2)), starts[[1]]), "another order"
+  )
+})
+
+test_that("a Metropolis step stands in for a conditional", {
+  conditionals <- normal_conditionals
+  conditionals$sigma2 <- step_metropolis(lower = 0, function(v, theta, y) {
+    sum(dnorm(y, theta, sqrt(v), log = TRUE)) - log(v)
+  })
+  fit <- fit_midge(conditionals, draws = 5000, seed = 1)
+  expect_midge_posterior(fit)
+  expect_equal(acceptance_rate(fit), rep(0.44, 4), tolerance = 0.15)
+})
+
+test_that("steps account for bounds, and tune each element from far away", {
+  fit <- gibbs(seed = 1, draws = 4000, list(
+    a = step_metropolis(\(a) dgamma(-a, 3, log = TRUE), upper = 0),
+    b = step_metropolis(\(b) dbeta(b / 4, 2, 6, log = TRUE), 0, 4),
+    v = step_metropolis(
+      \(v) sum(dnorm(v, c(1e6, 0, 0), c(1e-3, 1e4, 1), log = TRUE)),
+      lower = c(z = 0)
+    )
+  ), list(a = -1, b = 3.99, v = c(x = 0, y = 0, z = 1)))
+  expect_posterior(fit, "a", -3, sqrt(3))
+  expect_posterior(fit, "b", 1, 4 / sqrt(48))
+  expect_posterior(fit, "v[x]", 1e6, 1e-3)
+  expect_posterior(fit, "v[y]", 0, 1e4)
+  expect_posterior(fit, "v[z]", sqrt(2 / pi))
+  rates <- acceptance_rate(fit)
+  expect_identical(colnames(rates), c("a", "b", "v"))
+  expect_lt(max(abs(rates - 0.44)), 0.1)
+  expect_equal(
+    mean(rates[, "a"]), mean(diff(draws_of(fit, "a")) != 0), tolerance = 0.002
+  )
+})
+
+test_that("NaN and singular matrices reject a proposal, with one warning", {
+  for (f in list(\(x) log(x) - x, \(x) 2 * log(chol(x)) - x)) {
+    expect_warning(
+      fit <- gibbs(list(x = step_metropolis(f)), 1, seed = 1, draws = 1500),
+      class = "ergodic_nan"
+    )
+    expect_posterior(fit, "x", 2)
+  }
+})
+
+test_that("an unusable result names its conditional, early or late", {
+  late <- function(value) {
+    tiny(list(n = \(n) n + 1, b = \(n) if (n < 5) 0 else value), c(n = 0))
+  }
+  for (bad in list(NULL, 1:2, "a", list(1), factor(1), quote(stop()))) {
+    expect_refusal(late(bad), "of `b` must return 1 number, but at n = 5")
+  }
+  for (bad in list(NA, NA_integer_, NaN, Inf, -Inf)) {
+    expect_refusal(late(bad), "conditional of `b` gave .* at n = 5")
+    expect_refusal(tiny(list(b = \() bad)), "conditional of `b` gave")
+  }
+  expect_refusal(late(stop("{oops}")), "of `b` failed at n = 5.*\\{oops\\}")
+  expect_refusal(tiny(list(b = \() numeric())), "`b` must return numbers")
+  expect_refusal(tiny(list(b = \() 1:3), c(b = 0)), "`b` must return 1 number")
+  expect_refusal(
+    tiny(list(n = \(n) n + 1, b = \(n) if (n < 5) TRUE else 2), c(n = 0)),
+    "logical values at first"
+  )
+})
+
+test_that("an unusable log conditional is named", {
+  walk <- function(f, ...) {
+    tiny(list(n = \(n) n + 1, x = step_metropolis(f, ...)), c(n = 0, x = 1))
+  }
+  expect_refusal(walk(\(x) -c(x, x)), "log conditional of `x`.*sum")
+  expect_refusal(walk(\(x) log(x - 1)), "`x` is `-Inf` at x = 1")
+  expect_refusal(walk(\(x, n) if (n > 3) NaN else -x^2), "`NaN` at n = 4")
+  expect_refusal(walk(\(x, n) if (n > 3) Inf else -x^2), "gave `Inf` at n = 4")
+  expect_refusal(walk(\(n) -n), "must take `x`")
+  expect_refusal(walk(\(x) -x, lower = 1), "strictly between")
+  expect_refusal(walk(\(x) -x, lower = 3, upper = 2), "below `upper`")
+  expect_refusal(walk(\(x) -x, lower = c(0, 0)), "`lower` has 2 values")
+  expect_warning(walk(\(x) dnorm(x)), class = "ergodic_never_negative")
+})
+
+test_that("a variable that is read from the workspace is refused", {
+  sigma2 <- 1
+  conditionals <- normal_conditionals
+  conditionals$theta <- function(y) rnorm(1, mean(y), sqrt(sigma2 / 9))
+  expect_refusal(fit_midge(conditionals), "uses `sigma2`, but does not take")
+  # Neither a function nor a local variable of that name is a mistake.
+  fit <- tiny(list(beta = \() 1, gamma = \() beta(1, 2), c = function() {
+    gamma <- 3
+    gamma
+  }))
+  expect_identical(as.matrix(fit)[1, ], c(beta = 1, gamma = 0.5, c = 3))
+})
+
+test_that("data and arguments must match", {
+  expect_refusal(gibbs(normal_conditionals, c(sigma2 = 1)), "takes `y`")
+  expect_refusal(fit_midge(drawz = 10), "Did you mean `draws`")
+  expect_refusal(tiny(list(a = \(...) 1), chain = 1), "Did you mean `chains`")
+  expect_refusal(fit_midge(theta = 1), "can't be data")
+  expect_refusal(tiny(list(a = \(seed = 2) seed)), "could be meant")
+  expect_refusal(tiny(list(a = \() 1), c(a = 1), 3), "unnamed")
+  fit <- tiny(list(a = \(i, c, scale = 2, ...) (i + c) * scale), i = 1, c = 2)
+  expect_identical(as.matrix(fit)[[1]], 6)
+})
+
+test_that("bad arguments are named", {
+  expect_refusal(gibbs(), "`conditionals`")
+  expect_refusal(step_metropolis(), "`log_conditional`")
+  for (bad in list(NULL, NA, NaN, numeric(), "a", factor(1), list(1))) {
+    expect_refusal(gibbs(bad), "`conditionals`")
+    expect_refusal(gibbs(list(a = bad)), "`conditionals\\$a`")
+    expect_refusal(fit_midge(init = list(sigma2 = bad)), "`init\\$sigma2`")
+    expect_refusal(step_metropolis(bad), "`log_conditional`")
+    expect_refusal(step_metropolis(\(x) 1, lower = bad), "`lower`")
+    expect_refusal(step_metropolis(\(x) 1, upper = bad), "`upper`")
+  }
+  expect_refusal(gibbs(list(`a[1]` = \() 1)), "plain names")
+  expect_refusal(gibbs(list(a = \() 1, a = \() 1)), "more than once")
+  expect_refusal(gibbs(rep(list(\() 1), 1001)), "over 1,000")
+  expect_refusal(gibbs(list(a = \() numeric(2e6))), "over 1,000,000")
+})
