@@ -9,7 +9,7 @@ check_conditionals <- function(conditionals) {
   }
   if (length(conditionals) > most_conditionals) {
     abort(c(
-      "{.arg conditionals} has over {format_count(most_conditionals)} elements.",
+      "{.arg conditionals} has over {format_count(most_conditionals)} entries.",
       i = "One function can draw a whole vector."
     ))
   }
@@ -172,11 +172,7 @@ run_gibbs <- function(model, run) {
 
 # Refuses what a step can't use. `shape` is NULL until the variable has one.
 check_result <- function(step, value, shape, at) {
-  size <- if (step$metropolis) 1 else length(shape %||% value)
-  numbers <- is.numeric(value) || is.logical(value)
-  if (!numbers || size == 0 || length(value) != size) {
-    abort_result_size(step, value, if (numbers || !is.null(shape)) size, at)
-  }
+  check_result_size(step, value, shape, at)
   bad <- if (step$metropolis) value %in% Inf else !is.finite(value)
   if (any(bad)) {
     abort(c(
@@ -194,21 +190,26 @@ check_result <- function(step, value, shape, at) {
   }
 }
 
-abort_result_size <- function(step, value, size, at) {
-  wanted <- if (isTRUE(size > 0)) {
-    cli::pluralize("{size} number{?s}")
+check_result_size <- function(step, value, shape, at) {
+  size <- if (step$metropolis) 1 else length(shape)
+  numbers <- is.numeric(value) || is.logical(value)
+  if (numbers && length(value) > 0 && size %in% c(0, length(value))) {
+    return(invisible())
+  }
+  hint <- if (step$metropolis) {
+    "Did you forget to {.fn sum} over the data?"
   } else {
-    "numbers"
+    "A variable keeps the length of its start, or else of its first draw."
   }
   abort(c(
-    "{step_title(step)} must return {wanted}, but{at} it gave
+    "{step_title(step)} must return {count_numbers(size)}, but{at} it gave
      {describe_value(value)}.",
-    i = if (step$metropolis && length(value) > 1) {
-      "Did you forget to {.fn sum} over the data?"
-    } else if (!step$metropolis && is.numeric(value)) {
-      "A variable keeps the length of its start, or else of its first draw."
-    }
+    i = if (numbers && length(value) > 0) hint
   ))
+}
+
+count_numbers <- function(size) {
+  if (size == 0) "numbers" else cli::pluralize("{size} number{?s}")
 }
 
 # A chain fails only where a Metropolis step finds itself at zero density.

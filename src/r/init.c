@@ -12,6 +12,7 @@ extern const kernel normal_kernel;
 extern const kernel samples_kernel;
 extern const kernel student_kernel;
 extern const kernel adaptive_kernel;
+extern const kernel gibbs_kernel;
 extern const kernel metropolis_kernel;
 
 const kernel *const all_kernels[] = {
@@ -21,11 +22,15 @@ const kernel *const all_kernels[] = {
   &samples_kernel,
   &student_kernel,
   &adaptive_kernel,
+  &gibbs_kernel,
   &metropolis_kernel,
   NULL
 };
 
 SEXP r_shift_point(SEXP list);
+SEXP r_log_densities(SEXP list);
+SEXP r_fit_pieces(SEXP list);
+SEXP r_quantiles(SEXP table, SEXP probabilities);
 SEXP r_moments(SEXP y, SEXP group, SEXP group_count);
 SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient);
 SEXP r_describe_machine(void);
@@ -36,6 +41,9 @@ SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings);
 
 static const R_CallMethodDef routines[] = {
   {"shift_point", (DL_FUNC)(void (*)(void))r_shift_point, 1},
+  {"log_densities", (DL_FUNC)(void (*)(void))r_log_densities, 1},
+  {"fit_pieces", (DL_FUNC)(void (*)(void))r_fit_pieces, 1},
+  {"quantiles", (DL_FUNC)(void (*)(void))r_quantiles, 2},
   {"moments", (DL_FUNC)(void (*)(void))r_moments, 3},
   {"evaluate_program", (DL_FUNC)(void (*)(void))r_evaluate_program, 3},
   {"describe_machine", (DL_FUNC)(void (*)(void))r_describe_machine, 0},

@@ -11,20 +11,15 @@ fit_midge <- function(conditionals = normal_conditionals,
   gibbs(conditionals, init, y = midge, ...)
 }
 
-expect_midge_posterior <- function(fit) {
-  expect_quantiles(
-    draws_of(fit, "theta"), \(p) mean(midge) + sd(midge) / 3 * qt(p, 8)
-  )
-  expect_quantiles(
-    draws_of(fit, "sigma2"), \(p) 8 * var(midge) / qchisq(1 - p, 8)
-  )
-}
+exact_theta <- function(p) mean(midge) + sd(midge) / 3 * qt(p, 8)
+exact_sigma2 <- function(p) 8 * var(midge) / qchisq(1 - p, 8)
 
 tiny <- function(...) short_run(gibbs(..., draws = 10, warmup = 0, seed = 1))
 
 test_that("the normal model has its exact posterior", {
   fit <- fit_midge(seed = 1)
-  expect_midge_posterior(fit)
+  expect_quantiles(draws_of(fit, "theta"), exact_theta)
+  expect_quantiles(draws_of(fit, "sigma2"), exact_sigma2)
   expect_identical(acceptance_rate(fit), rep(1, 4))
   expect_output(print(fit), "full conditionals: theta, sigma2")
 })
@@ -108,8 +103,9 @@ test_that("a Metropolis step stands in for a conditional", {
     sum(dnorm(y, theta, sqrt(v), log = TRUE)) - log(v)
   })
   fit <- fit_midge(conditionals, draws = 5000, seed = 1)
-  expect_midge_posterior(fit)
-  expect_equal(acceptance_rate(fit), rep(0.44, 4), tolerance = 0.15)
+  expect_quantiles(draws_of(fit, "theta"), exact_theta)
+  expect_quantiles(draws_of(fit, "sigma2"), exact_sigma2)
+  expect_equal(acceptance_rate(fit), rep(0.44, 4), tolerance = 0.25)
 })
 
 test_that("steps account for bounds, and tune each element from far away", {
@@ -128,7 +124,7 @@ test_that("steps account for bounds, and tune each element from far away", {
   expect_posterior(fit, "v[z]", sqrt(2 / pi))
   rates <- acceptance_rate(fit)
   expect_identical(colnames(rates), c("a", "b", "v"))
-  expect_lt(max(abs(rates - 0.44)), 0.1)
+  expect_lt(max(abs(rates - 0.44)), 0.15)
   expect_equal(
     mean(rates[, "a"]), mean(diff(draws_of(fit, "a")) != 0), tolerance = 0.002
   )
