@@ -22,9 +22,11 @@
 #' of `sigma2`. `prior_gamma()` is for degrees of freedom and other positive
 #' quantities. `prior_fixed()` says that the variable is known.
 #'
-#' An improper prior is refused where the posterior would be improper too.
+#' An improper prior is refused where the posterior would be improper too. For
+#' several outcomes and for mixtures, see [multivariate_priors].
 #'
-#' @param mean The prior mean.
+#' @param mean The prior mean. For `prior_conjugate()` on several outcomes, a
+#'   vector.
 #' @param sd,variance,precision The spread of a normal prior: give one of them,
 #'   and the last two by name. For `prior_inv_chisq()`, `variance` is the prior
 #'   guess \eqn{\sigma_0^2}.
@@ -55,7 +57,7 @@ prior_normal <- function(mean, sd, ..., variance, precision) {
 #' @rdname priors
 #' @export
 prior_conjugate <- function(mean, n) {
-  new_prior("conjugate", mean = check_location(mean), n = check_size(n))
+  new_prior("conjugate", mean = check_locations(mean), n = check_size(n))
 }
 
 #' @rdname priors
@@ -119,4 +121,12 @@ check_location <- function(x, arg = deparse(substitute(x))) {
     abort_argument(arg, "between -1e100 and 1e100", x)
   }
   as.double(x)
+}
+
+# Keeps names.
+check_locations <- function(x, arg = deparse(substitute(x))) {
+  values <- check_numbers(x, arg = arg)
+  if (length(dim(drop(values))) > 1) abort_argument(arg, "a vector", x)
+  check_location(unname(values[which.max(abs(values))]), arg)
+  c(drop(values))
 }

@@ -1,5 +1,6 @@
 # Each family's name in words and, where it is a proper distribution of one
-# number, its quantile function and log density.
+# number, its quantile function and log density. One of several numbers has
+# `margins`, a quantile function for each of the things that it names.
 prior_distribution <- function(prior) {
   switch(prior_family(prior),
     normal = list(
@@ -21,6 +22,27 @@ prior_distribution <- function(prior) {
       name = "gamma",
       quantile = \(p) stats::qgamma(p, prior$shape, prior$rate),
       log_density = \(x) stats::dgamma(x, prior$shape, prior$rate, log = TRUE)
+    ),
+    mvnormal = list(
+      name = "multivariate normal",
+      margins = list(means = \(p) {
+        stats::qnorm(p, prior$mean, sqrt(diag(prior$covariance)))
+      })
+    ),
+    inv_wishart = list(
+      name = "inverse Wishart",
+      margins = list(variances = \(p) {
+        df <- prior$df - nrow(prior$scale) + 1
+        diag(prior$scale) / stats::qchisq(p, df, lower.tail = FALSE)
+      })
+    ),
+    dirichlet = list(
+      name = "Dirichlet",
+      margins = if (length(prior$alpha) > 1) {
+        list(weights = \(p) {
+          stats::qbeta(p, prior$alpha, sum(prior$alpha) - prior$alpha)
+        })
+      }
     ),
     conjugate = list(name = "conjugate normal"),
     fixed = list(name = "known"),
@@ -65,8 +87,8 @@ format.ergodic_prior <- function(x, ...) {
 }
 
 format_parameter <- function(x) {
-  if (is.matrix(x)) {
-    paste("a", nrow(x), "x", ncol(x), "matrix")
+  if (is.matrix(x) && length(x) > 1) {
+    paste(nrow(x), "x", ncol(x), "with diagonal", format_parameter(diag(x)))
   } else if (length(x) > 1) {
     paste0("(", toString(shorten(format_number(x))), ")")
   } else {
@@ -76,13 +98,20 @@ format_parameter <- function(x) {
 
 #' @export
 print.ergodic_prior <- function(x, ...) {
-  quantile <- prior_distribution(x)$quantile
+  distribution <- prior_distribution(x)
+  intervals <- function(quantile) {
+    ends <- lapply(c(0.025, 0.975), \(p) format_number(quantile(p)))
+    toString(shorten(paste(ends[[1]], "to", ends[[2]])))
+  }
   writeLines(c(
     paste("Prior:", format(x)),
-    if (!is.null(quantile)) {
-      ends <- format_number(quantile(c(0.025, 0.975)))
-      paste("Central 95% interval:", ends[1], "to", ends[2])
-    }
+    if (!is.null(distribution$quantile)) {
+      paste("Central 95% interval:", intervals(distribution$quantile))
+    },
+    sprintf(
+      "Central 95%% intervals of the %s: %s", names(distribution$margins),
+      vapply(distribution$margins, intervals, "")
+    )
   ))
   invisible(x)
 }

@@ -1,0 +1,111 @@
+# Several outcomes for each row, as a matrix of doubles with named columns.
+
+most_columns <- 300
+
+outcome_matrix <- function(y, arg = "y") {
+  check_supplied(y, arg)
+  if (!is.data.frame(y) && (!is.atomic(y) || length(dim(y)) > 2)) {
+    abort_argument(arg, "a numeric vector, matrix or data frame", y)
+  }
+  if (length(y) == 0 || NROW(y) == 0) abort("{.arg {arg}} is empty.")
+  labels <- outcome_labels(y, arg)
+  values <- if (is.data.frame(y)) {
+    unlist(Map(numeric_column, y, labels), use.names = FALSE)
+  } else {
+    numeric_column(if (is.matrix(y)) c(y) else y, arg)
+  }
+  matrix(as.double(values), ncol = length(labels), dimnames = list(NULL, labels))
+}
+
+outcome_labels <- function(y, arg) {
+  if (length(dim(y)) < 2) "y" else column_labels(colnames(y), ncol(y), arg)
+}
+
+# A column with no name goes by its position.
+column_labels <- function(names, p, arg) {
+  if (p > most_columns) {
+    abort("{.arg {arg}} has {p} columns, and the limit is {most_columns}.")
+  }
+  labels <- as.character(seq_len(p))
+  named <- which(!is.na(names) & nzchar(names))
+  labels[named] <- names[named]
+  check_names(rlang::set_names(labels), arg)
+  labels
+}
+
+are_positions <- function(labels) all(labels == seq_along(labels))
+
+# New rows for a fit: by name where both have names, and otherwise by position.
+new_outcomes <- function(newdata, columns) {
+  if (length(columns) > 1 && is.atomic(newdata) && is.vector(newdata)) {
+    newdata <- t(newdata)
+  }
+  labels <- colnames(newdata)
+  if (all(columns %in% labels) && length(dim(newdata)) == 2) {
+    newdata <- newdata[, columns, drop = FALSE]
+  } else if (!is.null(labels) && !are_positions(columns) &&
+               !identical(columns, "y")) {
+    absent <- setdiff(columns, labels)
+    abort("{.arg newdata} has no column {.val {shorten(absent)}}.")
+  }
+  y <- outcome_matrix(newdata, "newdata")
+  if (ncol(y) != length(columns)) {
+    abort("{.arg newdata} has {ncol(y)} column{?s}, not {length(columns)}.")
+  }
+  if (any(abs(y) > 1e90, na.rm = TRUE)) {
+    abort("{.arg newdata} has values that are infinite, or beyond 1e90.")
+  }
+  structure(y, dimnames = list(NULL, columns))
+}
+
+# Each column's count, mean and variance, with the checks of a single sample.
+describe_columns <- function(y) {
+  samples <- lapply(colnames(y), function(name) {
+    reduce_rows(y[, name], name, name, quiet = TRUE)
+  })
+  each <- function(f) stats::setNames(vapply(samples, f, 0), colnames(y))
+  list(
+    n = each(\(x) x$n), mean = each(\(x) x$mean),
+    variance = each(pooled_variance)
+  )
+}
+
+drop_rows <- function(y, keep, reason, quiet) {
+  if (all(keep)) {
+    return(y)
+  }
+  inform("Dropped {sum(!keep)} row{?s} of {.arg y} with {reason}.", quiet)
+  y[keep, , drop = FALSE]
+}
+
+# The positions of the columns that are constant, or else of those that take
+# part in a linear relation which holds to a millionth of their spread.
+dependent_columns <- function(covariance) {
+  constant <- which(!diag(covariance) > 0)
+  if (length(constant) > 0) {
+    return(constant)
+  }
+  parts <- eigen(stats::cov2cor(covariance), symmetric = TRUE)
+  which(rowSums(parts$vectors[, parts$values < 1e-12, drop = FALSE]^2) > 1e-9)
+}
+
+# `remedy` says what else the user can do, besides dropping a column.
+abort_dependent <- function(columns, constant, remedy = NULL) {
+  abort(c(
+    if (constant) {
+      "{.arg y} has no spread in {cli::qty(length(columns))}column{?s}
+       {.val {shorten(columns, 10)}}."
+    } else {
+      "The columns {.val {shorten(columns, 10)}} of {.arg y} are collinear."
+    },
+    i = paste0("Drop ", if (constant) "them" else "one of them", remedy, ".")
+  ))
+}
+
+# Groups equal rows: their `order`, and the size of each run in that order.
+equal_rows <- function(x) {
+  columns <- lapply(seq_len(ncol(x)), \(j) x[, j])
+  order <- do.call(order, columns)
+  changes <- Reduce(\(so_far, y) so_far | diff(y[order]) != 0, columns, FALSE)
+  list(order = order, sizes = diff(c(0, which(changes), nrow(x))))
+}

@@ -1,0 +1,69 @@
+# What the three ways of fitting a mixture share: their data, and the layout of
+# their components.
+#
+# Components are a matrix with a row for each: its weight, its mean and its
+# covariance. Read column by column, that is the order of a fit's variables.
+# Moments are laid out likewise, with a count and a scatter matrix.
+
+most_components <- 100
+
+mean_part <- function(p) 1 + seq_len(p)
+matrix_part <- function(p) 1 + p + seq_len(p^2)
+
+component_matrix <- function(components, j, p) {
+  matrix(components[j, matrix_part(p)], p)
+}
+
+mixture_blocks <- function(k, columns) {
+  labels <- as.character(seq_len(k))
+  list(
+    weight = list(labels), theta = list(labels, columns),
+    Sigma = list(labels, columns, columns)
+  )
+}
+
+# `y` holds the `complete` rows. `sample` is some of them, evenly spaced in
+# order of their distance from the mean, which no change of units and no
+# permutation of rows or columns alters.
+mixture_data <- function(given, k, quiet) {
+  y <- outcome_matrix(given)
+  complete <- stats::complete.cases(y)
+  if (!any(complete)) describe_columns(y)
+  y <- drop_rows(y, complete, "missing values", quiet)
+  if (nrow(y) <= ncol(y)) {
+    abort(
+      "{.arg y} has {nrow(y)} complete row{?s}, too few for the covariance of
+       {.val {shorten(colnames(y), 10)}}."
+    )
+  }
+  columns <- describe_columns(y)
+  covariance <- stats::cov(y)
+  dependent <- colnames(y)[dependent_columns(covariance)]
+  if (length(dependent) > 0) {
+    abort_dependent(dependent, any(columns$variance == 0))
+  }
+  ranked <- order(distances(y, columns$mean, covariance))
+  size <- max(2000, 20 * k * (ncol(y) + 1))
+  sample <- y[ranked[spaced(nrow(y), size)], , drop = FALSE]
+  if (distinct_rows(sample) < k) sample <- y[ranked, , drop = FALSE]
+  if (distinct_rows(sample) < k) {
+    abort("{.arg k} is {k}, but {.arg y} has only {distinct_rows(y)} distinct
+           rows.")
+  }
+  list(
+    y = y, complete = complete, sample = sample, mean = columns$mean,
+    covariance = covariance, spread = sqrt(columns$variance)
+  )
+}
+
+distinct_rows <- function(y) length(equal_rows(y)$sizes)
+
+# Uncorrelated and of unit variance, with a column for each row of `y`.
+whiten <- function(y, mean, covariance) {
+  forwardsolve(covariance_factor(covariance), t(y) - mean)
+}
+
+# Squared Mahalanobis distances, for columns in any units.
+distances <- function(y, mean, covariance) {
+  colSums(whiten(y, mean, covariance)^2)
+}

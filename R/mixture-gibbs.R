@@ -1,0 +1,222 @@
+#' Gaussian mixture by Gibbs sampling
+#'
+#' Draws from the posterior of \eqn{y_i \sim \sum_{j=1}^k w_j N(\theta_j,
+#' \Sigma_j)}, with the components labelled alike in every draw and chain.
+#'
+#' An iteration draws each row's component \eqn{z_i}, and then the parameters:
+#' \deqn{\Pr(z_i = j) \propto w_j N(y_i \mid \theta_j, \Sigma_j), \quad
+#'   w \mid z \sim \mathrm{Dirichlet}(\alpha + n_1, \ldots, \alpha + n_k)}
+#' Each \eqn{\theta_j} and \eqn{\Sigma_j} is drawn as in [gibbs_mvnormal()], from
+#' the \eqn{n_j} rows of its component. The \eqn{z_i} are not stored, so memory
+#' is linear in the data.
+#'
+#' @section Labels and starts:
+#' The posterior is the same under any numbering of the components. So before
+#' the run, a variational fit fixes a reference, numbered by the means in the
+#' first column. Each draw is numbered to match it as closely as it can, in
+#' weights, means and covariances together. That changes no quantity that is
+#' free of the labels. Draws from the prior alone keep their own labels.
+#'
+#' Chains start around the optima of that fit, by their share of the posterior,
+#' flattened. If `k` is more than the data need, the spare components wander,
+#' and the run may well warn that the chains disagree.
+#'
+#' @section Priors:
+#' | Key | Takes | Default |
+#' |---|---|---|
+#' | `weight` | dirichlet | alpha 1, which is uniform |
+#' | `theta` | conjugate, mvnormal, normal | as in [vb_mixture()] |
+#' | `Sigma` | inv_wishart, fixed | as in [vb_mixture()] |
+#'
+#' Every component has the same prior; see [multivariate_priors]. An improper
+#' one would make the posterior improper, because a component can be empty.
+#'
+#' @inheritSection em_mixture Data
+#' @section Methods:
+#' * `predict(fit)` gives a new row for each draw.
+#' * `predict(fit, newdata, type)` with the types `"class"`, `"probability"` and
+#'   `"density"` is as for an [ergodic_mixture], averaged over the draws. Beyond
+#'   20,000 rows it uses fewer draws, evenly spaced, and never under 200.
+#' * `plot(fit)` draws the fitted density or ellipses over the data, and takes
+#'   `columns`.
+#'
+#' @param k The number of components, up to 100.
+#' @param init Starts, as in [run_controls]: `weight` is a vector, `theta` is
+#'   component by column, and `Sigma` is component by column by column.
+#' @inheritParams em_mixture
+#' @inheritParams gibbs_mvnormal
+#' @param seed A whole number, which leaves R's own generator untouched. `NULL`
+#'   takes one from R's generator, so that [set.seed()] works.
+#' @return An [ergodic_fit] with the variables `weight[j]`, `theta[j,column]` and
+#'   `Sigma[j,a,b]`. The one column of a vector is named `y`.
+#' @seealso [em_mixture()], [vb_mixture()], `vignette("mixtures")`.
+#' @examples
+#' fit <- gibbs_mixture(faithful, k = 2)
+#' fit
+#' plot(fit)
+#' table(predict(fit, type = "class"))
+#' @export
+gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
+                          draws = 2500, warmup = NULL, thin = NULL, chains = 4,
+                          init = NULL, keep = NULL, seed = NULL,
+                          cores = getOption("mc.cores", 2),
+                          parallel = "threads", quiet = FALSE) {
+  check_no_dots(...)
+  controls <- check_controls()
+  prior_only <- check_flag(prior_only)
+  k <- check_count(k, max = most_components)
+  no_data <- missing(y) && prior_only
+  data <- if (no_data) no_outcomes(prior) else mixture_data(y, k, controls$quiet)
+  slots <- mixture_slots(ncol(data$y), c("mvnormal", "normal"), "fixed")
+  prior <- check_priors(prior, slots, prior_only)
+  if (no_data && !all(c("theta", "Sigma") %in% names(prior))) abort_no_priors()
+  pilots <- if (!no_data) pilot_runs(data, k, starts = 10, seed = 1)
+  prior <- mixture_priors(prior, slots, data, pilots[[1]], alpha = 1)
+  code <- encode_mixture_priors(prior, colnames(data$y), k)
+  modes <- if (prior_only) {
+    list(prior_mode(code, k))
+  } else {
+    posterior_modes(data, pilots, prior)
+  }
+  model <- mixture_model(data, code, modes[[1]], prior_only)
+  start <- mixture_start(controls, model, modes)
+  fit_model(model, controls, start, match.call(), prior)
+}
+
+# Variational optima, ranked. They need conjugate priors, so the defaults stand
+# in for any others.
+posterior_modes <- function(data, pilots, prior) {
+  p <- ncol(data$y)
+  k <- nrow(pilots[[1]]$moments)
+  slots <- mixture_slots(p)
+  suits <- \(key) prior_family(prior[[key]]) %in% slots[[key]][[key]]
+  code <- prior[Filter(suits, names(prior))] |>
+    mixture_priors(slots, data, pilots[[1]]) |>
+    encode_mixture_priors(colnames(data$y), k)
+  starts <- lapply(finalists(pilots), full_start, data)
+  runs <- final_runs(data, starts, 1e-7, 100, code)
+  if (suits("Sigma")) warn_tied_components(runs[[1]], code$prior_scale)
+  runs
+}
+
+prior_mode <- function(code, k) {
+  component <- c(1 / k, code$prior_mean, covariance_guess(code))
+  components <- matrix(component, k, length(component), byrow = TRUE)
+  list(components = components, moments = 0 * components, value = 0)
+}
+
+mixture_model <- function(data, code, mode, prior_only) {
+  columns <- colnames(data$y)
+  k <- nrow(mode$components)
+  blocks <- mixture_blocks(k, columns)
+  sigma <- matrix(block_names("Sigma", blocks$Sigma), k)
+  check_names(rlang::set_names(sigma[1, ]), "y")
+  new_model(
+    family = "mixture", kernel = "mixture",
+    inputs = c(code, list(
+      y = if (prior_only) numeric() else data$y, p = length(columns), k = k,
+      reference = if (k > 1 && !prior_only) {
+        t(mode$components[label_order(mode), ])
+      }
+    )),
+    blocks = blocks, title = "Gaussian mixture, by Gibbs sampling",
+    description = describe_mixture(data$y, k),
+    headline = c("weight", "theta"),
+    shown = c(
+      "weight", "theta", sigma[, upper.tri(diag(length(columns)), diag = TRUE)]
+    ),
+    constant = c(if (k == 1) "weight[1]", if (is.infinite(code$prior_df)) sigma),
+    prior_only = prior_only, y = data$y, complete = data$complete
+  )
+}
+
+mixture_start <- function(controls, model, modes) {
+  p <- model$inputs$p
+  values <- vapply(modes, `[[`, 0, "value")
+  function(chain) {
+    weights <- exp((values - max(values)) / 4)
+    usual <- scatter_components(modes[[sample.int(length(modes), 1, FALSE,
+                                                  weights)]], p)
+    start <- array_start(controls, chain, model$blocks, list(
+      usual[, 1], usual[, mean_part(p)], usual[, matrix_part(p)]
+    ))
+    if (any(start$weight < 0) || !is.finite(1 / sum(start$weight))) {
+      abort("{.arg init} must be positive for {.code weight}.")
+    }
+    vapply(seq_len(nrow(usual)), function(j) {
+      c(start$weight[j] / sum(start$weight), start_state(
+        start$theta[j, ], matrix(start$Sigma[j, , ], p),
+        usual[j, mean_part(p)], component_matrix(usual, j, p)
+      ))
+    }, usual[1, ])
+  }
+}
+
+# A mode's components, moved by about twice their posterior spread.
+scatter_components <- function(mode, p) {
+  components <- mode$components
+  for (j in seq_len(nrow(components))) {
+    size <- 2 / sqrt(mode$moments[j, 1] + 4)
+    sigma <- component_matrix(components, j, p)
+    components[j, ] <- c(
+      components[j, 1] * exp(size * stats::rnorm(1)),
+      components[j, mean_part(p)] + size * correlated_noise(sigma),
+      sigma * exp(size * stats::rnorm(1))
+    )
+  }
+  components
+}
+
+mixture_family <- function() {
+  list(
+    explain = abort_singular, predict = predict_mixture,
+    simulate = function(fit, nsim) {
+      y <- fit$model$y
+      replicate_rows(mixture_draws(fit), nrow(y), colnames(y), nsim, mixed_rows)
+    },
+    log_lik = mixture_log_lik, nobs = function(fit) nrow(fit$model$y),
+    plots = list(default = plot_mixture_fit, density = plot_mixture_fit)
+  )
+}
+
+mixture_draws <- function(fit) needed_draws(fit, fit$model$variables)
+
+mixture_log_lik <- function(fit) {
+  y <- fit$model$y
+  if (nrow(y) == 0) abort_no_rows()
+  check_memory(draw_count(fit), nrow(y))
+  .Call(C_mixture_log_density, mixture_rows(y, mixture_draws(fit)))
+}
+
+predict_mixture <- function(fit, newdata, type) {
+  type <- check_choice(type, c("draws", mixture_types))
+  parameters <- mixture_draws(fit)
+  if (type != "draws") {
+    return(predict_rows(fit$model, parameters, newdata, type))
+  }
+  if (!is.null(newdata)) {
+    abort(
+      "With {.arg newdata}, {.arg type} must be {.or {.val {mixture_types}}}."
+    )
+  }
+  # For each draw, the parameters of one component, picked by its weight.
+  columns <- colnames(fit$model$y)
+  k <- fit$model$inputs$k
+  draws <- nrow(parameters)
+  below <- parameters[, seq_len(k), drop = FALSE] %*% upper.tri(diag(k))
+  picked <- rowSums(below < stats::runif(draws))
+  cells <- outer(
+    seq_len(draws) + (picked - 1) * draws,
+    seq_len(ncol(parameters) / k - 1) * k * draws, "+"
+  )
+  new <- normal_rows(parameters[c(cells)], 1, length(columns))
+  matrix(new, draws, dimnames = list(NULL, columns))
+}
+
+plot_mixture_fit <- function(fit, ..., columns = NULL) {
+  check_no_dots(...)
+  parameters <- mixture_draws(fit)
+  components <- matrix(colMeans(parameters), fit$model$inputs$k)
+  some <- parameters[spaced(nrow(parameters), 200), , drop = FALSE]
+  plot_components(fit$model$y, components, columns, some)
+}

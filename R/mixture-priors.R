@@ -1,0 +1,80 @@
+# The priors that variational Bayes and the Gibbs sampler share.
+
+mixture_slots <- function(p, ...) {
+  c(list(weight = list(weight = "dirichlet")), vector_slots(p, ...))
+}
+
+# Fills in the defaults. `pilot` is the best EM run on the data's sample.
+mixture_priors <- function(prior, slots, data, pilot, alpha) {
+  prior |>
+    with_default(slots$weight, prior_dirichlet(alpha)) |>
+    with_default(slots$Sigma, default_component_prior(data, pilot)) |>
+    with_default(slots$theta, default_centre_prior(data, pilot, prior)) |>
+    in_slot_order(slots)
+}
+
+# The covariance within components. A harmonic mean follows the narrow ones,
+# which a wider scale would inflate, whereas a wide one hardly feels it.
+within_covariance <- function(data, pilot) {
+  p <- ncol(data$y)
+  counts <- pilot$moments[, 1] * !pilot$collapsed
+  used <- which(counts > 0 & counts >= min(2 * p + 4, max(counts)))
+  if (length(used) == 0) {
+    return(data$covariance / length(counts)^(2 / p))
+  }
+  precisions <- lapply(used, function(j) {
+    counts[j] * chol2inv(chol(component_matrix(pilot$components, j, p)))
+  })
+  within <- chol2inv(chol(Reduce(`+`, precisions) / sum(counts[used])))
+  structure(within, dimnames = dimnames(data$covariance))
+}
+
+default_component_prior <- function(data, pilot) {
+  prior_inv_wishart(ncol(data$y) + 2, within_covariance(data, pilot))
+}
+
+# Wide enough to reach every row, in units of the spread within components as
+# the data or the user's prior have it.
+default_centre_prior <- function(data, pilot, prior) {
+  spreads <- list(within_covariance(data, pilot))
+  if (!is.null(prior$Sigma)) {
+    code <- encode_sigma_prior(prior$Sigma, colnames(data$y))
+    spreads <- c(spreads, list(covariance_guess(code)))
+  }
+  reach <- max(unlist(lapply(spreads, distances, y = data$sample,
+                             mean = data$mean)))
+  prior_conjugate(data$mean, 1 / min(default_prior_width^2 + 4 * reach, 1e99))
+}
+
+encode_mixture_priors <- function(prior, columns, k) {
+  alpha <- prior$weight$alpha
+  if (!length(alpha) %in% c(1, k) || any(alpha != alpha[1])) {
+    abort(c(
+      "The {.arg prior} for {.code weight} must have one {.arg alpha}, or {k}
+       equal ones.",
+      i = "Components are numbered only after the fit, so a prior can't tell
+           them apart."
+    ))
+  }
+  c(list(prior_alpha = alpha[1]), encode_vector_priors(prior, columns))
+}
+
+# Warns of the components whose rows have next to no spread in some direction.
+warn_tied_components <- function(run, scale) {
+  p <- nrow(scale)
+  root <- covariance_factor(scale)
+  tied <- vapply(label_order(run), function(j) {
+    scatter <- component_matrix(run$moments, j, p)
+    scatter[upper.tri(scatter)] <- t(scatter)[upper.tri(scatter)]
+    relative <- forwardsolve(root, t(forwardsolve(root, scatter)))
+    run$moments[j, 1] > p + 3 && min(eigen(relative, TRUE, TRUE)$values) < 0.01
+  }, TRUE)
+  if (any(tied)) {
+    warn(class = "ergodic_collapsed", c(
+      "Component{?s} {as.character(which(tied))} collapsed onto rows that are
+       tied, or far tighter than the prior for {.code Sigma} allows.",
+      i = "The prior alone sets the spread there. Look for repeated or rounded
+           values, or try a smaller {.arg k}."
+    ))
+  }
+}

@@ -1,0 +1,144 @@
+mvnormal_family <- function() {
+  list(
+    explain = abort_singular, predict = predict_mvnormal,
+    simulate = simulate_mvnormal, log_lik = mvnormal_log_lik,
+    nobs = function(fit) nrow(mvnormal_rows(fit)),
+    plots = list(ellipses = plot_mvnormal)
+  )
+}
+
+#' Fill in the missing cells
+#'
+#' Completes the data of a [gibbs_mvnormal()] fit several times over, for
+#' multiple imputation. Each data set takes its own draw of \eqn{\theta} and
+#' \eqn{\Sigma}, evenly spaced through the chains. A row's missing cells
+#' \eqn{m} are then drawn given its observed cells \eqn{o}:
+#' \deqn{y_m \mid y_o \sim N(\theta_m + \Sigma_{mo} \Sigma_{oo}^{-1}
+#'   (y_o - \theta_o), \Sigma_{mm} - \Sigma_{mo} \Sigma_{oo}^{-1} \Sigma_{om})}
+#' It uses R's generator, so [set.seed()] makes it repeatable.
+#'
+#' Imputed values are normal, so they can be negative or fractional where the
+#' data are not. Fit the logarithm of a column that must stay positive.
+#'
+#' @param fit A fit from [gibbs_mvnormal()] that kept `theta` and `Sigma`.
+#' @param m The number of data sets, up to the number of draws.
+#' @return A list of `m` data sets, each in the form that the data had, with all
+#'   their rows.
+#' @examples
+#' fit <- gibbs_mvnormal(airquality[1:4])
+#' completed <- imputations(fit, m = 5)
+#' sapply(completed, function(data) coef(lm(Ozone ~ Temp, data)))
+#' @export
+imputations <- function(fit, m = 5) {
+  check_is_fit(fit)
+  if (!identical(fit$model$family, "mvnormal")) {
+    abort("{.arg fit} must come from {.fn gibbs_mvnormal}.")
+  }
+  m <- check_count(m, max = draw_count(fit))
+  given <- fit$model$given %||% abort_no_rows()
+  y <- outcome_matrix(given)
+  check_memory(m, 2 * length(y))
+  incomplete <- !stats::complete.cases(y)
+  parameters <- mvnormal_draws(fit)[spaced(draw_count(fit), m), , drop = FALSE]
+  filled <- complete_rows(y[incomplete, , drop = FALSE], parameters)
+  gaps <- which(colSums(is.na(y)) > 0)
+  lapply(seq_len(m), function(i) {
+    y[incomplete, ] <- filled[i, , ]
+    if (is.data.frame(given)) {
+      for (j in gaps) given[[j]] <- y[, j]
+    } else {
+      given[] <- y
+    }
+    given
+  })
+}
+
+abort_no_rows <- function() abort("This needs data, and the fit has none.")
+
+# A row of theta and Sigma for each draw.
+mvnormal_draws <- function(fit) {
+  p <- length(fit$model$columns)
+  needed_draws(fit, fit$model$variables[seq_len(p + p^2)])
+}
+
+mvnormal_rows <- function(fit) {
+  if (is.null(fit$model$given)) {
+    return(blank_rows(0, length(fit$model$columns)))
+  }
+  y <- outcome_matrix(fit$model$given)
+  y[rowSums(!is.na(y)) > 0, , drop = FALSE]
+}
+
+blank_rows <- function(n, p) matrix(NA_real_, n, p)
+
+# The C code is fastest with rows of one pattern together. `back` restores their
+# order.
+by_pattern <- function(y, parameters) {
+  order <- equal_rows(is.na(y))$order
+  list(
+    y = y[order, , drop = FALSE], p = ncol(y), parameters = parameters,
+    back = order(order)
+  )
+}
+
+# Draws by rows by columns, with the missing cells drawn.
+complete_rows <- function(y, parameters) {
+  rows <- by_pattern(y, parameters)
+  .Call(C_mvnormal_complete, rows)[, rows$back, , drop = FALSE]
+}
+
+predict_mvnormal <- function(fit, newdata, type) {
+  check_choice(type, "draws")
+  columns <- fit$model$columns
+  y <- blank_rows(1, length(columns))
+  if (!is.null(newdata)) y <- new_outcomes(newdata, columns)
+  check_memory(draw_count(fit), 3 * length(y))
+  if (nrow(y) > 1) {
+    columns <- paste0(rep(columns, each = nrow(y)), "[", seq_len(nrow(y)), "]")
+  }
+  new <- complete_rows(y, mvnormal_draws(fit))
+  matrix(new, draw_count(fit), dimnames = list(NULL, columns))
+}
+
+mvnormal_log_lik <- function(fit) {
+  y <- mvnormal_rows(fit)
+  if (nrow(y) == 0) abort_no_rows()
+  check_memory(draw_count(fit), 2 * nrow(y))
+  rows <- by_pattern(y, mvnormal_draws(fit))
+  .Call(C_mvnormal_log_density, rows)[, rows$back, drop = FALSE]
+}
+
+simulate_mvnormal <- function(fit, nsim) {
+  n <- nrow(mvnormal_rows(fit))
+  replicate_rows(mvnormal_draws(fit), n, fit$model$columns, nsim, normal_rows)
+}
+
+# `n` new rows, from one draw's theta and Sigma.
+normal_rows <- function(parameters, n, p) {
+  rows <- list(y = blank_rows(n, p), p = p, parameters = parameters)
+  .Call(C_mvnormal_complete, rows)
+}
+
+# Replicates as stats::simulate() shapes them. Each is a column, which is a
+# matrix if there are several outcomes, from `generate()` at a random draw.
+replicate_rows <- function(parameters, n, columns, nsim, generate) {
+  if (n == 0) abort_no_rows()
+  p <- length(columns)
+  check_memory(nsim, n * p)
+  chosen <- sample.int(nrow(parameters), nsim, nsim > nrow(parameters))
+  sets <- lapply(chosen, function(draw) {
+    values <- generate(parameters[draw, ], n, p)
+    if (p == 1) c(values) else matrix(values, n, dimnames = list(NULL, columns))
+  })
+  structure(
+    sets, names = paste0("sim_", seq_len(nsim)), row.names = c(NA, -n),
+    class = "data.frame"
+  )
+}
+
+plot_mvnormal <- function(fit, ..., columns = NULL) {
+  check_no_dots(...)
+  y <- mvnormal_rows(fit)
+  colnames(y) <- fit$model$columns
+  plot_components(y, rbind(c(1, colMeans(mvnormal_draws(fit)))), columns)
+}

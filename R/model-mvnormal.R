@@ -1,0 +1,249 @@
+#' Several correlated outcomes, with missing cells
+#'
+#' Fits \eqn{y_i \sim N_p(\theta, \Sigma)} to the rows of a table by Gibbs
+#' sampling. Missing cells are drawn within the chain, so every observed value
+#' counts.
+#'
+#' Under the semi-conjugate prior \eqn{\theta \sim N(\mu_0, \Lambda_0)} and
+#' \eqn{\Sigma \sim \mathrm{inverse\ Wishart}(\nu_0, S_0)}, the sampler draws
+#' each row's missing cells given its observed ones, and then
+#' \deqn{\Sigma \mid \theta, y \sim \mathrm{inverse\ Wishart}(\nu_0 + n,
+#'   S_0 + \sum_i (y_i - \theta)(y_i - \theta)^T)}
+#' \deqn{\theta \mid \Sigma, y \sim N(\Lambda_n (\Lambda_0^{-1} \mu_0 +
+#'   n \Sigma^{-1} \bar y), \Lambda_n), \quad
+#'   \Lambda_n^{-1} = \Lambda_0^{-1} + n \Sigma^{-1}}
+#' Under a conjugate or flat prior for \eqn{\theta}, it draws the two as a block.
+#'
+#' Rows are grouped by their pattern of missing cells, and each group is reduced
+#' once to at most \eqn{p} rows. So the cost of an iteration depends on the
+#' patterns, and not on \eqn{n}.
+#'
+#' @section Priors:
+#' | Key | Takes | Default |
+#' |---|---|---|
+#' | `theta` | mvnormal, normal, conjugate, flat, fixed | sds \eqn{10 s_j} |
+#' | `Sigma` | inv_wishart, jeffreys, fixed | df \eqn{p}, scale \eqn{C} |
+#'
+#' See [multivariate_priors]. The default for `theta` is at the columns' means,
+#' and widens if your prior puts the variances higher. \eqn{C} is the sample
+#' covariance matrix, taken pair by pair if cells are missing, so each variance
+#' has the default of [gibbs_normal()] and strong correlations are not shrunk.
+#' With no more rows than columns, \eqn{C} keeps only its diagonal.
+#'
+#' Constant and collinear columns need your own proper prior for `Sigma`.
+#' `prior_jeffreys()` needs complete rows that span all \eqn{p} dimensions.
+#'
+#' @section Data:
+#' Whether a cell is missing may depend on the observed cells, but not on its
+#' own value. Rows with no values are dropped and counted in a message. A column
+#' with no values, infinite values, text and factors are errors. There may be up
+#' to 300 columns, with values below 1e90 in size and spreads above 1e-90.
+#'
+#' @section Methods:
+#' * [imputations()] gives completed data sets.
+#' * `predict(fit)` gives a new row for each draw. `predict(fit, newdata)` draws
+#'   the missing cells of `newdata` given its other cells. If it has several
+#'   rows, the columns of the result are named `column[row]`.
+#' * `simulate()` gives complete replicates, each a matrix.
+#' * `plot(fit, "ellipses", columns = )` draws the fitted contours over two
+#'   columns of the data.
+#'
+#' @param y A numeric matrix or data frame, with a column for each outcome.
+#' @param prior A list of [multivariate_priors], keyed by variable name.
+#' @param init Starts, as in [run_controls]: `theta` is a vector and `Sigma` a
+#'   matrix.
+#' @inheritParams gibbs_normal
+#' @inheritParams run_controls
+#' @return An [ergodic_fit] with the variables `theta[column]`, `Sigma[a,b]` and
+#'   the correlations `rho[a,b]`.
+#' @references P. D. Hoff (2009). *A First Course in Bayesian Statistical
+#'   Methods*, chapter 7. Springer.
+#' @examples
+#' fit <- gibbs_mvnormal(airquality[1:4])
+#' fit
+#' plot(fit, "ellipses", columns = c("Temp", "Ozone"))
+#'
+#' # Ozone on a hot, still day
+#' day <- data.frame(Ozone = NA, Solar.R = NA, Wind = 4, Temp = 92)
+#' quantile(predict(fit, day)[, "Ozone"], c(0.025, 0.5, 0.975))
+#' @export
+gibbs_mvnormal <- function(y, prior = list(), ..., prior_only = FALSE,
+                           draws = 2500, warmup = NULL, thin = NULL, chains = 4,
+                           init = NULL, keep = NULL, seed = NULL,
+                           cores = getOption("mc.cores", 2),
+                           parallel = "threads", quiet = FALSE) {
+  check_no_dots(...)
+  controls <- check_controls()
+  prior_only <- check_flag(prior_only)
+  data <- if (missing(y) && prior_only) {
+    no_outcomes(prior)
+  } else {
+    mvnormal_data(y, controls$quiet)
+  }
+  prior <- mvnormal_priors(prior, data, prior_only)
+  model <- mvnormal_model(data, prior, prior_only)
+  if (!prior_only) check_mvnormal_proper(data, model$inputs)
+  start <- mvnormal_start(controls, model, data)
+  fit_model(model, controls, start, match.call(), prior)
+}
+
+no_outcomes <- function(prior) {
+  columns <- prior_columns(prior)
+  list(
+    y = matrix(0, 0, length(columns), dimnames = list(NULL, columns)),
+    mean = numeric(length(columns))
+  )
+}
+
+# `given` is the user's table, `y` its rows that hold values, and `pairs` the
+# number of rows in which each two columns are both observed.
+mvnormal_data <- function(given, quiet) {
+  y <- outcome_matrix(given)
+  columns <- describe_columns(y)
+  pairs <- matrix(nrow(y), ncol(y), ncol(y))
+  if (anyNA(y)) {
+    y <- drop_rows(y, rowSums(!is.na(y)) > 0, "no values", quiet)
+    pairs <- crossprod(!is.na(y))
+  }
+  data <- c(list(given = given, y = y, pairs = pairs), columns)
+  c(data, list(covariance = rough_covariance(data)))
+}
+
+# A covariance matrix to scale priors and starts. Correlations from pairs need
+# not agree with each other, so their eigenvalues are kept above 1 / n.
+rough_covariance <- function(data) {
+  y <- data$y
+  if (nrow(y) <= ncol(y)) {
+    return(diag(data$variance, ncol(y)))
+  }
+  if (!anyNA(y)) {
+    return(unname(stats::cov(y)))
+  }
+  sds <- sqrt(data$variance)
+  z <- scale(y, data$mean, pmax(sds, 1e-100))
+  correlation <- suppressWarnings(stats::cor(z, use = "pairwise.complete.obs"))
+  correlation[is.na(correlation) | data$pairs < 3] <- 0
+  diag(correlation) <- 1
+  parts <- eigen(correlation, symmetric = TRUE)
+  roots <- sqrt(pmax(abs(parts$values), 1 / nrow(y)))
+  stats::cov2cor(crossprod(roots * t(parts$vectors))) * tcrossprod(sds)
+}
+
+mvnormal_priors <- function(prior, data, prior_only) {
+  columns <- colnames(data$y)
+  slots <- vector_slots(
+    length(columns), c("mvnormal", "normal", "flat", "fixed"),
+    c("jeffreys", "fixed")
+  )
+  prior <- check_priors(prior, slots, prior_only)
+  if (nrow(data$y) == 0 && length(prior) < 2) abort_no_priors()
+  prior <- with_default(prior, slots$Sigma, default_covariance_prior(data))
+  guess <- covariance_guess(encode_sigma_prior(prior$Sigma, columns))
+  prior |>
+    with_default(slots$theta, default_vector_prior(data, diag(guess))) |>
+    in_slot_order(slots)
+}
+
+own_prior_remedy <- ", or give a proper {.arg prior} for {.code Sigma}"
+
+default_covariance_prior <- function(data) {
+  y <- data$y
+  if (any(data$variance == 0)) {
+    abort_dependent(colnames(y)[data$variance == 0], TRUE, own_prior_remedy)
+  }
+  # A relation among the complete rows counts if it holds wherever it can.
+  suspects <- collinear_columns(y)
+  if (anyNA(y)) suspects <- collinear_columns(y[, suspects, drop = FALSE])
+  if (length(suspects) > 1) abort_dependent(suspects, FALSE, own_prior_remedy)
+  scale <- structure(data$covariance, dimnames = dimnames(y)[c(2, 2)])
+  prior_inv_wishart(ncol(y), scale)
+}
+
+# Among the complete rows, if there are enough of them to tell.
+collinear_columns <- function(y) {
+  if (anyNA(y)) y <- y[stats::complete.cases(y), , drop = FALSE]
+  if (ncol(y) > 0 && nrow(y) > ncol(y)) {
+    colnames(y)[dependent_columns(stats::cov(y))]
+  }
+}
+
+default_vector_prior <- function(data, guess) {
+  variance <- pmax(data$variance, guess)
+  if (any(variance == 0)) {
+    abort_dependent(colnames(data$y)[variance == 0], TRUE, own_prior_remedy)
+  }
+  spread <- diag(default_prior_width^2 * variance, length(variance))
+  prior_mvnormal(data$mean, spread)
+}
+
+# Jeffreys's prior lets Sigma collapse onto any plane that holds the complete
+# rows, and theta's prior mean if that is tied to Sigma.
+check_mvnormal_proper <- function(data, inputs) {
+  y <- data$y
+  if (inputs$prior_df == 0) {
+    rows <- rbind(
+      y[stats::complete.cases(y), , drop = FALSE],
+      if (inputs$prior_n > 0) inputs$prior_mean
+    )
+    few <- nrow(rows) <= ncol(y)
+    flat <- if (few) colnames(y) else collinear_columns(rows)
+    if (length(flat) > 0) {
+      abort(c(
+        "{.fn prior_jeffreys} makes the posterior improper for these data.",
+        x = paste(
+          "The complete rows", if (few) "are too few for" else
+            "are constant or collinear in", "{.val {shorten(flat, 10)}}."
+        ),
+        i = "Give {.code Sigma} a proper {.arg prior}."
+      ))
+    }
+  }
+  apart <- which(data$pairs == 0 & upper.tri(data$pairs), arr.ind = TRUE)
+  if (nrow(apart) > 0 && is.finite(inputs$prior_df)) {
+    warn(
+      "The columns {.val {colnames(y)[apart[1, ]]}} are never observed together,
+       so their correlation rests on the prior."
+    )
+  }
+}
+
+mvnormal_model <- function(data, prior, prior_only) {
+  columns <- colnames(data$y)
+  p <- length(columns)
+  square <- list(columns, columns)
+  blocks <- list(theta = list(columns), Sigma = square, rho = square)
+  names <- Map(block_names, names(blocks), blocks)
+  check_names(rlang::set_names(names$rho), "y")
+  inputs <- c(
+    list(p = p), encode_vector_priors(prior, columns),
+    pattern_inputs(if (prior_only) data$y[0, , drop = FALSE] else data$y,
+                   data$mean)
+  )
+  diagonal <- c(diag(p) == 1)
+  new_model(
+    family = "mvnormal", kernel = "mvnormal", inputs = inputs, blocks = blocks,
+    title = "Multivariate normal, by Gibbs sampling",
+    description = paste0(
+      "Rows of ", describe_outcomes(data$y), " are normal with mean theta, ",
+      "covariance Sigma and correlations rho.",
+      if (anyNA(data$y)) {
+        paste(" Missing cells:", format_count(sum(is.na(data$y))), "imputed.")
+      }
+    ),
+    headline = if (is.finite(inputs$prior_n)) "theta" else names$Sigma[diagonal],
+    shown = c("theta", names$Sigma[diagonal], names$rho[upper.tri(diag(p))]),
+    constant = c(
+      if (is.infinite(inputs$prior_n)) names$theta,
+      if (is.infinite(inputs$prior_df)) c(names$Sigma, names$rho),
+      names$rho[diagonal]
+    ),
+    prior_only = prior_only, columns = columns, given = data$given
+  )
+}
+
+describe_outcomes <- function(y) {
+  paste0(
+    toString(format_label(shorten(colnames(y), 8))),
+    if (nrow(y) > 0) paste0(" (n = ", format_count(nrow(y)), ")")
+  )
+}
