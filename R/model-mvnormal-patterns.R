@@ -22,9 +22,9 @@ reduce_patterns <- function(rows) {
   kept <- pmin(sizes, rowSums(observed))
   for (g in which(kept < sizes)) {
     block <- rows[before[g] + seq_len(sizes[g]), observed[g, ], drop = FALSE]
-    rotated <- qr(block, LAPACK = TRUE)
-    columns <- which(observed[g, ])[rotated$pivot]
-    rows[before[g] + seq_len(kept[g]), columns] <- qr.R(rotated)
+    # With no tolerance, qr() keeps the columns in order, whatever their units.
+    triangle <- qr.R(qr(block, tol = 0))
+    rows[before[g] + seq_len(kept[g]), observed[g, ]] <- triangle
   }
   list(
     rows = t(rows[sequence(kept, before + 1), , drop = FALSE]),

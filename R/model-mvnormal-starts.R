@@ -26,6 +26,7 @@ mvnormal_start <- function(controls, model, data) {
 }
 
 covariance_factor <- function(covariance) {
+  force(covariance)
   tryCatch(t(chol(covariance)), error = function(error) abort_singular())
 }
 

@@ -32,7 +32,8 @@ prior_gamma(shape, rate)
 prior_fixed(value)
 }
 \arguments{
-\item{mean}{The prior mean.}
+\item{mean}{The prior mean. For \code{prior_conjugate()} on several outcomes, a
+vector.}
 
 \item{sd, variance, precision}{The spread of a normal prior: give one of them,
 and the last two by name. For \code{prior_inv_chisq()}, \code{variance} is the prior
@@ -81,7 +82,8 @@ For a variance \eqn{\sigma^2}:
 of \code{sigma2}. \code{prior_gamma()} is for degrees of freedom and other positive
 quantities. \code{prior_fixed()} says that the variable is known.
 
-An improper prior is refused where the posterior would be improper too.
+An improper prior is refused where the posterior would be improper too. For
+several outcomes and for mixtures, see \link{multivariate_priors}.
 }
 \examples{
 prior_normal(1.9, 0.95)

@@ -8,6 +8,8 @@
 
 extern const kernel compare_kernel;
 extern const kernel hierarchical_kernel;
+extern const kernel mixture_kernel;
+extern const kernel mvnormal_kernel;
 extern const kernel normal_kernel;
 extern const kernel samples_kernel;
 extern const kernel student_kernel;
@@ -18,6 +20,8 @@ extern const kernel metropolis_kernel;
 const kernel *const all_kernels[] = {
   &compare_kernel,
   &hierarchical_kernel,
+  &mixture_kernel,
+  &mvnormal_kernel,
   &normal_kernel,
   &samples_kernel,
   &student_kernel,
@@ -31,7 +35,12 @@ SEXP r_shift_point(SEXP list);
 SEXP r_log_densities(SEXP list);
 SEXP r_fit_pieces(SEXP list);
 SEXP r_quantiles(SEXP table, SEXP probabilities);
+SEXP r_mixture_ascend(SEXP list);
+SEXP r_mixture_log_density(SEXP list);
+SEXP r_mixture_average(SEXP list, SEXP of_density);
 SEXP r_moments(SEXP y, SEXP group, SEXP group_count);
+SEXP r_mvnormal_log_density(SEXP list);
+SEXP r_mvnormal_complete(SEXP list);
 SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient);
 SEXP r_describe_machine(void);
 SEXP r_streams(SEXP seed, SEXP count);
@@ -44,7 +53,12 @@ static const R_CallMethodDef routines[] = {
   {"log_densities", (DL_FUNC)(void (*)(void))r_log_densities, 1},
   {"fit_pieces", (DL_FUNC)(void (*)(void))r_fit_pieces, 1},
   {"quantiles", (DL_FUNC)(void (*)(void))r_quantiles, 2},
+  {"mixture_ascend", (DL_FUNC)(void (*)(void))r_mixture_ascend, 1},
+  {"mixture_log_density", (DL_FUNC)(void (*)(void))r_mixture_log_density, 1},
+  {"mixture_average", (DL_FUNC)(void (*)(void))r_mixture_average, 2},
   {"moments", (DL_FUNC)(void (*)(void))r_moments, 3},
+  {"mvnormal_log_density", (DL_FUNC)(void (*)(void))r_mvnormal_log_density, 1},
+  {"mvnormal_complete", (DL_FUNC)(void (*)(void))r_mvnormal_complete, 1},
   {"evaluate_program", (DL_FUNC)(void (*)(void))r_evaluate_program, 3},
   {"describe_machine", (DL_FUNC)(void (*)(void))r_describe_machine, 0},
   {"streams", (DL_FUNC)(void (*)(void))r_streams, 2},

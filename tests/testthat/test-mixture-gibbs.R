@@ -1,0 +1,163 @@
+# The posterior means of quantities that are free of the labels, over every
+# assignment of rows to k components: the sums of w^2, w theta and w Sigma.
+enumerate_mixture <- function(y, k, alpha, component) {
+  assignments <- as.matrix(expand.grid(rep(list(seq_len(k)), nrow(y))))
+  results <- apply(assignments, 1, function(z) {
+    parts <- lapply(seq_len(k), \(j) component(y[z == j, , drop = FALSE]))
+    shapes <- alpha + tabulate(z, k)
+    total <- sum(shapes)
+    c(
+      sum(lgamma(shapes), sapply(parts, `[[`, "evidence")),
+      sum(shapes * (shapes + 1)) / total / (total + 1),
+      sapply(parts, \(x) c(x$theta, x$Sigma)) %*% shapes / total
+    )
+  })
+  c(results[-1, ] %*% proportions(exp(results[1, ] - max(results[1, ]))))
+}
+
+expect_enumerated <- function(fit, k, exact) {
+  draws <- as.array(fit)
+  weight <- draws[, , seq_len(k)]
+  for (i in seq_along(exact)) {
+    part <- draws[, , (i - 1) * k + seq_len(k)]
+    expect_mean(rowSums(weight * part, dims = 2), exact[i])
+  }
+}
+
+test_that("the posterior is that of enumerating the assignments", {
+  y <- cbind(a = c(0, 0.5, 1, 4, 5, 2.5), b = c(10, 22, 25, 8, 30, 50))
+  scale <- matrix(c(4, 25, 25, 400), 2)
+  for (k in 2:3) {
+    fit <- short_run(withr::with_envvar(
+      c(ERGODIC_SIMD = if (k == 3) "portable" else ""),
+      gibbs_mixture(y, k, draws = 10000, seed = k, prior = list(
+        weight = prior_dirichlet(0.6), theta = prior_conjugate(c(1, 20), 0.3),
+        Sigma = prior_inv_wishart(8, scale)
+      ))
+    ))
+    expect_enumerated(fit, k, enumerate_mixture(y, k, 0.6, function(rows) {
+      conjugate_posterior(rows, c(1, 20), 0.3, 8, scale)
+    }))
+  }
+})
+
+test_that("so it is with a known variance and an independent mean", {
+  y <- cbind(c(-2, -1.2, 0.3, 3, 4.1, 6))
+  fit <- short_run(gibbs_mixture(y, 2, draws = 10000, seed = 1, prior = list(
+    theta = prior_normal(-1, 3), Sigma = prior_fixed(2)
+  )))
+  exact <- enumerate_mixture(y, 2, 1, function(rows) {
+    n <- length(rows)
+    list(
+      theta = (sum(rows) / 2 - 1 / 9) / (n / 2 + 1 / 9), Sigma = 2,
+      evidence = if (n == 0) 0 else
+        normal_log_density(c(rows), rep(-1, n), diag(2, n) + 9)
+    )
+  })
+  expect_enumerated(fit, 2, exact[1:2])
+})
+
+test_that("draws from the prior have its moments, however small alpha is", {
+  scale <- matrix(c(2, 1.2, 1.2, 1), 2)
+  for (alpha in c(1e-4, 0.5, 3)) {
+    fit <- short_run(gibbs_mixture(
+      k = 3, prior_only = TRUE, seed = 1, prior = list(
+        weight = prior_dirichlet(alpha), theta = prior_conjugate(c(1, 5), 2),
+        Sigma = prior_inv_wishart(10, scale)
+      )
+    ))
+    weights <- as.matrix(fit, "weight")
+    expect_equal(rowSums(weights), rep(1, 10000))
+    expect_mean(weights[, 2]^2, (alpha + 1) / 3 / (3 * alpha + 1))
+  }
+  expect_block_means(fit, "Sigma", rep(scale / 7, each = 3))
+  expect_posterior(fit, "theta[3,2]", 5, sqrt(1 / 14))
+})
+
+test_that("labels agree across chains that start in opposite orders", {
+  centres <- rbind(c(2, 55), c(4.3, 80))
+  init <- list(list(theta = centres), list(theta = centres[2:1, ]))
+  fit <- expect_no_warning(
+    gibbs_mixture(faithful, 2, chains = 2, init = init, seed = 1)
+  )
+  expect_true(all(draws_of(fit, "theta[1,waiting]") < 60))
+  own <- sapply(fit$chains, \(chain) chain$state[3])
+  expect_equal(own, c(54.5, 80), tolerance = 0.05)
+})
+
+test_that("labels agree where only the spreads differ", {
+  noise <- qnorm(ppoints(200))
+  init <- rep(list(list(Sigma = c(1, 25)), list(Sigma = c(25, 1))), 2)
+  fit <- expect_no_warning(
+    gibbs_mixture(c(noise, 5 * noise), 2, init = init, seed = 1)
+  )
+  variances <- as.matrix(fit, "Sigma")
+  expect_length(unique(variances[, 1] < variances[, 2]), 1)
+})
+
+test_that("many components are aligned from any order", {
+  set.seed(1)
+  y <- rnorm(350, 10 * 1:7)
+  init <- replicate(8, list(theta = 10 * sample(7)), simplify = FALSE)
+  fit <- gibbs_mixture(y, 7, chains = 8, draws = 300, init = init)
+  expect_lt(max(abs(t(as.matrix(fit, "theta")) - 10 * 1:7)), 1.5)
+})
+
+test_that("default priors follow the units and the spread within components", {
+  noise <- qnorm(ppoints(10))
+  y <- c(noise, 100 + noise, 1000 + 50 * noise)
+  fit <- gibbs_mixture(y, 3, seed = 1)
+  sds <- sqrt(summary(fit, "Sigma")$median)
+  expect_equal(sds / c(1, 1, 50), rep(sd(noise), 3), tolerance = 0.2)
+  moved <- gibbs_mixture(1e-40 * (y + 1e6), 3, seed = 1)
+  expect_equal(
+    as.array(moved, "Sigma") * 1e80, as.array(fit, "Sigma"), tolerance = 1e-5
+  )
+})
+
+test_that("tied rows earn a warning, and improper priors an error", {
+  set.seed(2)
+  y <- c(rnorm(50), rep(12, 8))
+  expect_warning(fit <- gibbs_mixture(y, 2), class = "ergodic_collapsed")
+  expect_true(all(is.finite(as.array(fit))))
+  jeffreys <- list(Sigma = prior_jeffreys())
+  expect_refusal(gibbs_mixture(y, 2, jeffreys), "prior_inv_wishart")
+  expect_refusal(gibbs_mixture(c(1, 2, 2, 3), 4), "only 3 distinct")
+  expect_refusal(gibbs_mixture(k = 2, prior_only = TRUE), "With no data")
+  expect_refusal(
+    gibbs_mixture(midge, 2, init = list(weight = c(-1, 2))), "positive"
+  )
+})
+
+test_that("thinning and threads leave the chain as it is", {
+  run <- \(...) as.array(short_run(gibbs_mixture(faithful, 3, seed = 1, ...)))
+  expect_identical(
+    run(draws = 100, thin = 3, cores = 1), run(draws = 300)[3 * 1:100, , ]
+  )
+})
+
+test_that("predictions average over the draws", {
+  y <- as.matrix(faithful)[1:40, ]
+  fit <- short_run(gibbs_mixture(y, 2, draws = 5, chains = 1, seed = 1))
+  terms <- apply(as.matrix(fit), 1, simplify = FALSE, function(x) {
+    mixture_terms(y, x[1:2], matrix(x[3:6], 2), array(x[7:14], c(2, 2, 2)))
+  })
+  densities <- unname(sapply(terms, rowSums))
+  shares <- Reduce(`+`, lapply(terms, proportions, 1)) / 5
+  expect_equal(mixture_log_lik(fit), t(log(densities)))
+  expect_equal(predict(fit, y, "density"), rowMeans(densities))
+  expect_equal(unname(predict(fit, y, "probability")), unname(shares))
+  expect_equal(predict(fit, type = "class"), max.col(shares, "first"))
+  expect_refusal(predict(fit, y), "`type` must be")
+  expect_no_warning(ggplot2::ggplot_build(plot(fit, columns = "waiting")))
+})
+
+test_that("new rows come from the posterior predictive distribution", {
+  set.seed(3)
+  fit <- gibbs_mixture(faithful, 2)
+  draws <- as.matrix(fit)
+  products <- draws[, 1:2] * (draws[, 3:4] * draws[, 5:6] + draws[, 9:10])
+  new <- predict(fit)
+  expect_mean(new[, "eruptions"] * new[, "waiting"] - rowSums(products), 0)
+  expect_mean((new[, "eruptions"] < 3.1) - draws[, "weight[1]"], 0)
+})
