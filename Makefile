@@ -1,12 +1,30 @@
+# For users: demo, test and bench, each of which installs what it needs.
+
 LIBRARY := $(CURDIR)/out/library
-export R_LIBS := $(LIBRARY)$(if $(R_LIBS),:$(R_LIBS))
+RSCRIPT = R_LIBS="$(LIBRARY):$$R_LIBS" Rscript
 
 C_FILES = $(wildcard src/*/*.c)
 H_FILES = $(wildcard src/*/*.h)
 C_FLAGS = -Isrc $(patsubst -I%,-isystem %,$(shell R CMD config --cppflags)) \
   $(filter -D%,$(shell grep PKG_CPPFLAGS src/Makevars))
+C_WARNINGS = -O2 -Wall -Wextra -Wpedantic -Wstrict-prototypes -Werror
 
-.PHONY: install document format lint lint-r lint-c
+.PHONY: demo test bench install document format lint lint-r lint-c current
+
+demo:
+	@sh tools/setup.sh demo
+	@Rscript tools/demo.R
+
+test:
+	sh tools/setup.sh test
+	$(MAKE) lint current
+	@Rscript tools/check.R
+
+# `make bench SUITES="gibbs nuts"` runs only those.
+bench:
+	sh tools/setup.sh bench
+	$(MAKE) install
+	$(RSCRIPT) bench/run.R $(SUITES)
 
 install:
 	mkdir -p "$(LIBRARY)"
@@ -22,14 +40,21 @@ format:
 lint: lint-r lint-c
 
 lint-r: install
-	Rscript -e 'lints <- lintr::lint_dir(pattern = "[.](R|Rmd)$$")' \
+	$(RSCRIPT) -e 'lints <- lintr::lint_dir(pattern = "[.](R|Rmd)$$")' \
 	  -e 'print(lints); quit(status = length(lints) > 0)'
 
 lint-c:
 	clang-format --dry-run --Werror $(C_FILES) $(H_FILES)
-	for file in $(C_FILES); do \
-	  $(CC) -O2 -Wall -Wextra -Wpedantic -Wstrict-prototypes -Werror \
-	    $(C_FLAGS) -c $$file -o /dev/null || exit 1; \
-	done
 	printf '%s\n' $(C_FILES) | \
-	  xargs -P 2 -I{} clang-tidy --quiet {} -- $(C_FLAGS)
+	  xargs -P 2 -I{} $(CC) $(C_WARNINGS) $(C_FLAGS) -c {} -o /dev/null
+	printf '%s\n' $(C_FILES) | \
+	  xargs -P 2 -I{} clang-tidy --quiet {} -- $(C_WARNINGS) $(C_FLAGS)
+
+# Fails unless `make document` would change nothing.
+current:
+	rm -rf out/current && mkdir -p out/current
+	cp -R DESCRIPTION NAMESPACE R man src tools out/current
+	$(MAKE) -s -C out/current -f "$(CURDIR)/Makefile" document
+	for path in NAMESPACE man src/Makevars src/r/init.c; do \
+	  diff -r $$path out/current/$$path || exit 1; \
+	done

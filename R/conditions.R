@@ -29,8 +29,13 @@ user_call <- function() {
   frame <- sys.nframe()
   entry <- frame
   while (frame > 0) {
-    if (identical(environment(sys.function(frame)), topenv())) entry <- frame
-    frame <- min(parents[frame], frame - 1)
+    home <- environment(sys.function(frame))
+    if (identical(home, topenv())) entry <- frame
+    # A condition handler has no caller, so go on from the frame that made it.
+    maker <- if (parents[frame] == 0 && identical(topenv(home), topenv())) {
+      which(vapply(sys.frames(), identical, TRUE, home))[1]
+    }
+    frame <- min(max(parents[frame], maker, na.rm = TRUE), frame - 1)
   }
   sys.frame(entry)
 }

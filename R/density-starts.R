@@ -67,7 +67,7 @@ disperse <- function(model, x) {
         if (is.null(point)) NaN else log_density(point)
       }
       reached <- at(1)
-      if (is_fair_start(reached, value, allowed_drop, nearby = at(0.99))) {
+      if (is_fair_start(reached, value, allowed_drop, nearby = at(1.01))) {
         x <- shift_point(model, x, step)
         value <- reached
         break

@@ -42,3 +42,13 @@ book_prior <- list(
   mu = prior_normal(50, 25), delta = prior_normal(0, 25),
   sigma2 = prior_inv_chisq(1, 100)
 )
+
+expect_exact <- function(fit, variable, exact) {
+  expect_posterior(fit, variable, exact$mean, exact$sd)
+}
+
+# The arguments that run a sampler on one of the thirty densities.
+case_arguments <- function(case, ...) {
+  bounds <- case[c("init", "lower", "upper")]
+  c(list(case$log_density), case$args, bounds, list(...))
+}

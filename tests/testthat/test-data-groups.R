@@ -1,0 +1,93 @@
+posterior_of <- function(...) as.matrix(gibbs_compare(..., seed = 1))
+scores <- split(math_scores$score, math_scores$school)
+clean <- posterior_of(score ~ school, math_scores)
+with_labels <- function(labels) {
+  data.frame(score = ergodic::math_scores$score, school = labels)
+}
+
+test_that("vectors, a formula and summaries give the same draws", {
+  stats <- sample_stats(
+    rev(lengths(scores)), sapply(scores, mean), sapply(scores, sd)
+  )
+  expect_equal(posterior_of(stats), clean)
+  expect_equal(unname(posterior_of(scores[[1]], scores[[2]])), unname(clean))
+  expect_equal(posterior_of(math_scores$score ~ math_scores$school), clean)
+  skip_if_not_installed("tibble")
+  tibble <- tibble::as_tibble(math_scores)
+  expect_equal(posterior_of(score ~ school, data = tibble), clean)
+})
+
+test_that("missing values and blank labels are dropped, and counted", {
+  gaps <- data.frame(school = c("school1", NA, ""), score = c(NA, 1, 2))
+  data <- rbind(gaps, math_scores)
+  expect_message(fit <- posterior_of(score ~ school, data), "Dropped 3")
+  expect_equal(fit, clean)
+  expect_silent(posterior_of(score ~ school, data, quiet = TRUE))
+  expect_refusal(gibbs_normal(c(1, 2, Inf)), "infinite")
+  expect_refusal(gibbs_normal(c(NA, NA)), "no observations")
+})
+
+test_that("each label keeps its own data", {
+  levels <- c("unused", "school2", "school1")
+  fit <- posterior_of(
+    score ~ school, with_labels(factor(math_scores$school, levels))
+  )
+  expect_equal(colnames(fit)[5:6], c("theta[school2]", "theta[school1]"))
+  expect_mean(fit[, "theta[school1]"], mean(scores$school1))
+
+  fit <- posterior_of(score ~ school, with_labels(rep(c(10, 9), c(31, 28))))
+  expect_equal(colnames(fit)[5:6], c("theta[9]", "theta[10]"))
+  expect_mean(fit[, "theta[10]"], mean(scores$school1))
+})
+
+test_that("labels as people type them are tidied or shown", {
+  labels <- as.character(math_scores$school)
+  padded <- with_labels(replace(labels, 1, "school1 "))
+  expect_message(fit <- posterior_of(score ~ school, padded), '"school1 "')
+  expect_equal(fit, clean)
+  cased <- with_labels(replace(labels, 1, "School1"))
+  expect_warning(
+    expect_refusal(posterior_of(score ~ school, cased), '"School1"'), "case"
+  )
+})
+
+test_that("text and factors are never read as codes", {
+  expect_refusal(gibbs_normal(c("52,11", "48,2")), '"52,11".*dec =')
+  expect_refusal(gibbs_normal(c("52.1", "n/a")), 'not numbers: "n/a"')
+  expect_refusal(gibbs_normal(factor(c(52.1, 48))), "a factor.*as.numeric")
+  expect_refusal(gibbs_normal(cbind(1:3, 4:6)), "numeric vector")
+  expect_refusal(gibbs_compare(math_scores$score, math_scores$school), "formula")
+  expect_refusal(gibbs_compare(1:4, c(TRUE, FALSE)), "formula")
+})
+
+test_that("integer64 columns give their numbers, not their bits", {
+  skip_if_not_installed("bit64")
+  data <- data.frame(y = c(3L, 5L, 9L, 2L, 4L, 4L), g = rep(c(2L, 10L), 3))
+  wide <- data.frame(lapply(data, bit64::as.integer64))
+  expect_equal(posterior_of(y ~ g, wide), posterior_of(y ~ g, data))
+})
+
+test_that("a binary outcome earns a warning", {
+  expect_warning(gibbs_normal(c(0, 1, 1, 0, 1)), class = "ergodic_binary")
+  expect_warning(gibbs_normal(c(TRUE, FALSE, TRUE)), class = "ergodic_binary")
+  expect_silent(gibbs_normal(c(0, 1, 0.5, 1, 0)))
+})
+
+test_that("bad formulas and summaries name their fault", {
+  expect_refusal(posterior_of(scor ~ school, math_scores), "mean `score`")
+  expect_refusal(posterior_of(score ~ school + x, math_scores), "formula must")
+  expect_refusal(posterior_of(~school, math_scores), "formula must")
+  expect_refusal(posterior_of(score ~ 1, math_scores), "second sample")
+  expect_refusal(sample_stats(2.5, 1, 1), "`n` must be whole")
+  expect_refusal(sample_stats(1:3, 1:2, 1), "`n` has 3 values")
+  expect_refusal(sample_stats(5, 1, -1), "`sd` must be")
+})
+
+test_that("large data far from zero are reduced accurately", {
+  y <- 1e9 + (1:1e6 %% 7) / 8
+  groups <- as_groups(y, NULL, "y", quiet = TRUE)
+  expect_equal(groups$squares, var(y - 1e9) * (1e6 - 1), tolerance = 1e-10)
+  expect_equal(as_groups(1:1e6, NULL, "y", TRUE)$mean, 500000.5)
+  expect_refusal(gibbs_normal(midge * 1e200), "Change its units")
+  expect_refusal(gibbs_normal(midge * 1e-200), "Change its units")
+})

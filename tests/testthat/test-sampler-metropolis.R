@@ -1,0 +1,135 @@
+chain <- function(f, ..., draws = 10000) {
+  metropolis(f, ..., draws = draws, seed = 1, quiet = TRUE)
+}
+normal <- function(x) -sum(x^2) / 2
+
+test_that("Beta(2, 6) from 0.99, plain, by Barker's rule, matches qbeta", {
+  fit <- expect_silent(chain(
+    \(x) dbeta(x, 2, 6), 0.99, log = FALSE, acceptance = "barker",
+    proposal = proposal_uniform(min = 0, max = 1)
+  ))
+  expect_quantiles(draws_of(fit, "x"), \(p) qbeta(p, 2, 6))
+  grid <- dbeta(ppoints(1000), 2, 6)
+  rate <- mean(outer(grid, grid, \(x, y) x * y / (x + y)))
+  expect_equal(mean(acceptance_rate(fit)), rate, tolerance = 0.03)
+})
+
+test_that("a normal walk accepts at the exact rate, counting every iteration", {
+  fit <- chain(normal, 0, proposal = proposal_normal(3), thin = 4)
+  expect_equal(acceptance_rate(fit), rep(2 / pi * atan(2 / 3), 4), tolerance = 0.03)
+  fit <- chain(normal, 0, proposal = proposal_uniform(half_width = 3))
+  expect_posterior(fit, "x", 0, 1)
+  expect_equal(max(abs(diff(draws_of(fit, "x")))), 3, tolerance = 0.01)
+})
+
+test_that("a given covariance shapes the steps, matched by name", {
+  covariance <- matrix(c(9, 2.4, 2.4, 1), 2, dimnames = list(NULL, c("b", "a")))
+  fit <- short_run(chain(
+    \(x) 0, c(a = 0, b = 0), proposal = proposal_normal(covariance = covariance),
+    chains = 1, draws = 50000
+  ))
+  steps <- diff(as.matrix(fit))
+  expect_mean(steps[, "b"]^2, 9)
+  expect_mean(steps[, "a"] * steps[, "b"], 2.4)
+})
+
+test_that("bounds of every kind carry their Jacobian", {
+  f <- function(p) {
+    dgamma(p[["a"]] - 1, 3, log = TRUE) + dgamma(2 - p[["b"]], 4, log = TRUE) +
+      dbeta((p[["c"]] + 3) / 10, 0.7, 2, log = TRUE)
+  }
+  for (rule in c("metropolis", "barker")) {
+    fit <- chain(
+      f, list(a = 2, b = 0, c = 0), lower = c(c = -3, a = 1),
+      upper = c(Inf, 2, 7), acceptance = rule
+    )
+    expect_posterior(fit, "a", 4, sqrt(3))
+    expect_posterior(fit, "b", -2, 2)
+    expect_quantiles(draws_of(fit, "c"), \(p) 10 * qbeta(p, 0.7, 2) - 3)
+  }
+  some <- as.matrix(fit)[1:200, ]
+  expect_equal(fit$notes[1:200, 1, "log_density"], apply(some, 1, f))
+})
+
+test_that("a proposal beyond a bound is rejected, not drawn again", {
+  fit <- chain(\(x) -x, 0, lower = 0, proposal = proposal_normal(1))
+  expect_posterior(fit, "x", 1)
+})
+
+test_that("the adaptive proposal is exact on correlated and heavy targets", {
+  covariance <- matrix(c(1, 2.94, 2.94, 9), 2)
+  fit <- chain(\(x, p) -sum(x * p %*% x) / 2, c(5, 5), p = solve(covariance))
+  expect_posterior(fit, "x[2]", 0, 3)
+  expect_mean(draws_of(fit, "x[1]") * draws_of(fit, "x[2]"), 2.94)
+  expect_gt(min(summary(fit)$ess_bulk), 20000)
+  fit <- chain(\(x) dcauchy(x, log = TRUE), 0, draws = 25000)
+  expect_quantiles(draws_of(fit, "x"), qcauchy)
+})
+
+test_that("defaults converge across scales of 1e8, and from far away", {
+  scale <- c(1e-4, 1, 1e4)
+  targets <- list(
+    \(x) -sum((x / scale)^2) / 2, \(x) sum(dt(x / scale - 3, 5, log = TRUE)),
+    \(x) -sum((x - 1e6)^2), \(x) -sum(abs(x - 1e6))
+  )
+  for (f in targets) expect_silent(fit <- chain(f, c(1, 1, 1), draws = 2500))
+  expect_posterior(fit, "x[1]", 1e6, sqrt(2))
+  fit <- chain(\(x) -(x * 1e6)^2 / 2, 1, lower = -1e10, upper = 1e10)
+  expect_posterior(fit, "x", 0, 1e-6)
+})
+
+test_that("all thirty densities converge with the defaults", {
+  skip_on_cran()
+  cases <- withr::with_preserve_seed(
+    source(test_path("fixtures", "densities.R"), local = TRUE)$value
+  )
+  expect_length(cases, 30)
+  for (name in names(cases)) {
+    arguments <- case_arguments(cases[[name]], seed = 1, quiet = TRUE)
+    result <- summary(do.call(metropolis, arguments))
+    expect_lt(max(result$rhat), 1.01, label = name)
+    expect_gt(min(result$ess_bulk, result$ess_tail), 400, label = name)
+  }
+})
+
+test_that("custom proposals reach discrete states, with Hastings's ratio", {
+  up <- proposal_custom(
+    \(from) from + if (runif(1) < 0.7) 1 else -1,
+    \(to, from) log(if (to > from) 0.7 else 0.3)
+  )
+  fit <- chain(\(k) dpois(k, 3, log = TRUE), 0, lower = 0, proposal = up)
+  expect_posterior(fit, "k", 3, sqrt(3))
+  any_state <- proposal_custom(\(from) sample(3, 1))
+  fit <- chain(\(i) c(2, 3, 5)[i], 1, log = FALSE, proposal = any_state)
+  expect_mean(draws_of(fit, "i") == 3, 0.5)
+
+  wrong <- proposal_custom(\(from) 1:2)
+  expect_refusal(chain(normal, 0, proposal = wrong), "must return 1 number")
+  broken <- proposal_custom(\(from) stop("broken"))
+  expect_refusal(chain(normal, 0, proposal = broken), "proposal.*broken")
+})
+
+test_that("a density that uses R's generator has a state for each chain", {
+  seen <- numeric()
+  noisy <- function(x) {
+    seen[length(seen) + 1] <<- runif(1)
+    -x^2 / 2
+  }
+  fit <- chain(noisy, 0, draws = 2500)
+  expect_posterior(fit, "x", 0, 1)
+  expect_gt(length(unique(seen)), length(seen) - 3)
+  jitter <- proposal_custom(\(from) from + rnorm(1, sd = 2))
+  two <- chain(normal, 0, proposal = jitter, chains = 2, draws = 4000)
+  three <- chain(normal, 0, proposal = jitter, chains = 3, draws = 5000)
+  expect_identical(draws_of(two, "x"), draws_of(three, "x")[1:4000, 1:2])
+})
+
+test_that("an independent proposal that cuts off the target is an error", {
+  gamma <- function(x) dgamma(x, 3, log = TRUE)
+  narrow <- proposal_uniform(min = 0, max = 3)
+  expect_refusal(chain(gamma, 1, proposal = narrow), "cuts off")
+  expect_refusal(chain(gamma, 5, proposal = narrow), "cuts off")
+  fit <- chain(gamma, 1, proposal = narrow, upper = 3)
+  expect_posterior(fit, "x", 3 * pgamma(3, 4) / pgamma(3, 3))
+  expect_refusal(proposal_uniform(0, 1), "by name")
+})
