@@ -55,22 +55,36 @@ per_parameter <- function(x, density, arg, default = NA) {
     values[select_variables(name, variables, arg)] <- x[[name]]
   }
   absent <- shorten(variables[is.na(values)])
-  if (anyNA(values)) abort("{.arg {arg}} has no value for {.code {absent}}.")
+  if (length(absent) > 0) {
+    abort("{.arg {arg}} has no value for {.code {absent}}.")
+  }
   unname(values)
 }
 
-density_model <- function(density, ..., inputs, user = list(), tallies = NULL) {
+# `adaptive` samplers work in free coordinates, and disperse a lone start. A
+# `custom` proposal calls R, and its states may be discrete.
+density_model <- function(density, program, ..., method, description, inputs,
+                          user, adaptive, custom = FALSE, notes = NULL,
+                          tallies = NULL) {
   bounds <- density[c("lower", "upper")]
-  named <- !is.null(names(density$init)) || length(density$init) == 1
-  blocks <- if (named) {
+  size <- length(density$init)
+  blocks <- if (!is.null(names(density$init)) || size == 1) {
     scalar_blocks(density$variables)
   } else {
     base <- base_names(density$variables[1])
-    rlang::rep_named(base, list(list(as.character(seq_along(density$init)))))
+    rlang::rep_named(base, list(list(as.character(seq_len(size)))))
   }
   new_model(
-    ..., inputs = c(bounds, inputs), blocks = blocks,
-    tallies = c("accepted", "not_a_number", tallies), calls_r = TRUE,
+    ..., inputs = c(bounds, inputs, list(program = program)), blocks = blocks,
+    title = paste0(
+      "A density of ", format_count(size), " parameter", if (size > 1) "s",
+      ", by ", method
+    ),
+    description = c(description, describe_bounds(density)),
+    notes = c("log_density", notes),
+    tallies = c("accepted", "not_a_number", tallies),
+    engine = if (is.null(program)) "r" else "compiled",
+    calls_r = is.null(program) || custom, adaptive = adaptive, custom = custom,
     user = c(density[c("f", "args")], user),
     density = c(bounds, list(log = density$log, names = names(density$init)))
   )
@@ -105,7 +119,7 @@ density_function <- function(model) {
     }
     suppressWarnings(tryCatch(error = function(error) NaN, {
       value <- f(x)
-      if (!is.numeric(value) && !is.logical(value) || length(value) != 1) {
+      if (!is_one_value(value)) {
         return(NaN)
       }
       as.double(if (model$density$log) value else log(value))
@@ -113,62 +127,84 @@ density_function <- function(model) {
   }
 }
 
-# The `run` hook. `more` holds any other callbacks, by input name.
-run_density <- function(model, run, more = list(), gradient = NULL) {
+# The `run` hook. `more` holds the callbacks `gradient` or `custom`, if any.
+run_density <- function(model, run, more = list()) {
   value <- density_callback(model)
-  target <- list(value = value, log = model$density$log, gradient = gradient)
-  is_f <- function(frame) identical(sys.function(frame), model$user$f)
+  target <- if (model$engine == "compiled") {
+    list(program = model_program(model))
+  } else {
+    list(value = value, log = model$density$log, gradient = more$gradient)
+  }
+  callbacks <- c(list(f = value), more)
+  callback_in <- function(frame) {
+    called <- vapply(callbacks, FUN.VALUE = TRUE, function(callback) {
+      identical(sys.function(frame), callback$env$.f)
+    })
+    names(which(called))[1]
+  }
   guard_callbacks(
     run(c(model$inputs, more, list(target = target))),
-    rejects = is_f,
+    rejects = function(frame) callback_in(frame) %in% "f",
     blame = function(frames) {
-      at <- function(callback) format_point(callback$env$.x, model$variables)
-      if (!is.null(value$env$.x)) paste0("`f` failed at ", at(value), ".")
+      name <- c(stats::na.omit(vapply(frames, callback_in, "")), "f")[1]
+      point <- callbacks[[name]]$env$.x
+      if (!is.null(point)) {
+        arg <- sub("custom", "proposal", name)
+        paste0("`", arg, "` failed ", at_point(model, point), ".")
+      }
     }
   )
 }
 
+at_point <- function(model, x, place = "at") {
+  paste(place, format_point(x, model$variables))
+}
+
 # The log density at `x`, or an error that says what is wrong with `f` there.
 checked_log_density <- function(model, x, place = "at") {
-  at <- paste(place, format_point(x, model$variables))
+  refuse_value <- function(fault, remedy = NULL, ...) {
+    abort(c("{.arg f} {fault} {at_point(model, x, place)}.", i = remedy), ...)
+  }
   value <- rlang::try_fetch(
     suppressWarnings(callback_function(density_callback(model))(x)),
-    error = function(error) abort("{.arg f} failed {at}.", parent = error)
+    error = function(error) refuse_value("failed", parent = error)
   )
-  if (!is.numeric(value) && !is.logical(value) || length(value) != 1) {
-    abort(c(
-      "{.arg f} must return one number, but {at} it gave
-       {describe_value(value)}.",
-      i = if (length(value) > 1) "Did you forget to {.fn sum} over the data?"
-    ))
+  if (!is_one_value(value)) {
+    refuse_value(
+      paste("must return one number, but gave", describe_value(value)),
+      if (length(value) > 1) "Did you forget to {.fn sum} over the data?"
+    )
   }
   if (isTRUE(value == Inf)) {
-    abort(c(
-      "{.arg f} is {.code Inf} {at}.",
-      i = "Check its sign, and declare any bounds with {.arg lower} and
-           {.arg upper}."
-    ))
+    refuse_value(
+      "is `Inf`",
+      "Check its sign, and declare any bounds with {.arg lower} and
+       {.arg upper}."
+    )
   }
   if (!model$density$log && isTRUE(value < 0)) {
-    abort(c(
-      "{.arg f} is negative {at}, which a density can't be.",
-      i = "If it returns a log density, drop {.code log = FALSE}. Otherwise
-           declare its bounds with {.arg lower} and {.arg upper}."
-    ))
+    refuse_value(
+      "is negative",
+      "If it returns a log density, drop {.code log = FALSE}. Otherwise declare
+       its bounds with {.arg lower} and {.arg upper}."
+    )
   }
   as.double(if (model$density$log) value else log(value))
 }
 
+is_one_value <- function(x) (is.numeric(x) || is.logical(x)) && length(x) == 1
+
 explain_density <- function(model, point) {
   checked_log_density(model, point)
+  if (model$engine == "compiled") abort_mismatch(model, point)
   abort(
     "{.arg f} gave an unusable value at {format_point(point, model$variables)},
-     but not when it was called there again.",
-    class = "ergodic_mismatch"
+     but not when it was called there again."
   )
 }
 
-warn_not_a_number <- function(fit) {
+check_density_fit <- function(fit) {
+  if (fit$model$engine == "compiled") check_translation(fit)
   count <- sum(fit_tallies(fit)[, "not_a_number"])
   if (count > 0) {
     warn(class = "ergodic_nan", c(

@@ -1,21 +1,28 @@
 # Checking and dispersing the starts of chains on a user's density.
 
-# A function that gives each chain's start. `adaptive` samplers work in free
-# coordinates, and disperse a lone start.
-density_starts <- function(model, starts, adaptive) {
+# A function that gives each chain's start.
+density_starts <- function(model, density) {
+  starts <- density$starts
+  check_more <- model_family(model)$check_start
   function(chain) {
     start <- starts[[min(chain, length(starts))]]
     if (chain <= length(starts)) {
-      check_start(model, start, adaptive)
+      check_start(model, start)
       if (chain == 1) check_scale_of_density(model, start)
-    } else if (adaptive) {
+      check_more(model, start)
+    } else if (model$adaptive) {
       start <- disperse(model, start)
+    }
+    if (model$engine == "compiled") {
+      value <- evaluate_program(model$inputs$program, start) %||% NaN
+      check_against_r(model, rbind(start, deparse.level = 0), value)
     }
     start
   }
 }
 
-check_start <- function(model, start, strictly) {
+check_start <- function(model, start) {
+  strictly <- model$adaptive
   bounds <- model$density
   outside <- start < bounds$lower | start > bounds$upper |
     strictly & (start == bounds$lower | start == bounds$upper)
@@ -86,7 +93,7 @@ is_fair_start <- function(reached, before, allowed_drop, nearby) {
 # A log density falls below zero somewhere, unless its whole support is small. A
 # plain density, or a log density with the wrong sign, never does.
 check_scale_of_density <- function(model, start) {
-  if (!model$density$log || isTRUE(model$custom)) {
+  if (!model$density$log || model$custom) {
     return(invisible())
   }
   values <- outward_values(model, start)

@@ -36,6 +36,10 @@
 #' @param log `FALSE` says that `f` returns the density, not its logarithm.
 #' @param proposal One of the [proposals].
 #' @param acceptance The acceptance rule.
+#' @param engine `"auto"` translates `f` into native operations where it can,
+#'   and otherwise calls R; the printed fit says which, and why. `"compiled"`
+#'   makes that fall-back an error, and `"r"` always calls R. Only a translated
+#'   `f` runs on threads. See `vignette("densities")`.
 #' @inheritParams run_controls
 #' @return An [ergodic_fit]. Its variables take the names of `init`, or else the
 #'   name of the first argument of `f`: `x`, or `theta[1]`, `theta[2]`.
@@ -53,6 +57,7 @@
 metropolis <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
                        proposal = proposal_adaptive(),
                        acceptance = c("metropolis", "barker"),
+                       engine = c("auto", "compiled", "r"),
                        draws = 2500, warmup = NULL, thin = NULL, chains = 4,
                        keep = NULL, seed = NULL,
                        cores = getOption("mc.cores", 2), parallel = "threads",
@@ -63,44 +68,34 @@ metropolis <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
     abort_argument("proposal", "made by a `proposal_*()` function", proposal)
   }
   acceptance <- check_choice(acceptance, c("metropolis", "barker"))
-  density <- checked$density
-  model <- metropolis_model(density, proposal, acceptance)
-  start_of <- density_starts(model, density$starts, proposal$kind == "adaptive")
-  start <- function(chain) {
-    x <- start_of(chain)
-    if (proposal$kind == "independent" && chain <= length(density$starts)) {
-      check_coverage(model, x)
-    }
-    x
+  size <- length(checked$density$init)
+  if (proposal$kind == "adaptive" && size > 1000) {
+    abort(c(
+      "{.arg init} has {size} parameters, and the adaptive proposal takes up to
+       1,000.",
+      i = "Use {.fn nuts}."
+    ))
   }
-  fit_model(model, checked$controls, start, call)
+  with_engine <- function(program) {
+    metropolis_model(checked$density, program, proposal, acceptance)
+  }
+  fit_density(checked$density, engine, with_engine, checked$controls, call)
 }
 
-metropolis_model <- function(density, proposal, acceptance) {
+metropolis_model <- function(density, program, proposal, acceptance) {
   size <- length(density$init)
   adaptive <- proposal$kind == "adaptive"
-  if (adaptive && size > 1000) {
-    abort(
-      "{.arg init} has {size} parameters, and the adaptive proposal takes up to
-       1,000."
-    )
-  }
   barker <- acceptance == "barker"
   density_model(
-    density,
+    density, program,
     family = "metropolis", kernel = if (adaptive) "adaptive" else "metropolis",
+    method = paste0("Metropolis sampling", if (barker) " with Barker's rule"),
     inputs = c(
       list(barker = barker), if (!adaptive) encode_proposal(proposal, density)
     ),
-    user = list(proposal = proposal), custom = proposal$kind == "custom",
-    title = paste0(
-      "A density of ", size, if (size == 1) " parameter" else " parameters",
-      ", by Metropolis sampling", if (barker) " with Barker's rule"
-    ),
-    description = c(
-      paste0("Proposal: ", format(proposal), "."), describe_bounds(density)
-    ),
-    notes = "log_density",
+    user = list(proposal = proposal),
+    adaptive = adaptive, custom = proposal$kind == "custom",
+    description = paste0("Proposal: ", format(proposal), "."),
     warmup = if (adaptive) min(2000 + 500 * size + 8 * size^2, 2e5) else 1000,
     thin = if (adaptive) min(ceiling(max(sqrt(size), size / 3)), 50) else 1
   )
@@ -109,20 +104,29 @@ metropolis_model <- function(density, proposal, acceptance) {
 metropolis_family <- function() {
   list(
     run = function(model, run) {
-      custom <- if (model$custom) {
-        new_callback(custom_proposer(model), names = model$density$names)
-      }
-      run_density(model, run, list(custom = custom))
+      run_density(model, run, if (model$custom) {
+        propose <- custom_proposer(model)
+        list(custom = new_callback(propose, names = model$density$names))
+      })
+    },
+    check_start = function(model, start) {
+      independent <- model$user$proposal$kind == "independent"
+      if (independent) check_coverage(model, start)
     },
     explain = explain_density,
     check = function(fit) {
-      warn_not_a_number(fit)
-      # The states of a custom proposal are its own, so `f` was not searched.
-      seen <- range(fit$notes)
-      if (fit$model$custom && fit$model$density$log &&
-            seen[1] >= 0 && seen[1] < seen[2] && seen[2] <= 1) {
-        report_never_negative(warn)
-      }
-    }
+      check_density_fit(fit)
+      if (fit$model$custom && fit$model$density$log) check_probabilities(fit)
+    },
+    report = engine_line
   )
+}
+
+# Only a custom proposal knows its states, so `f` was not searched beforehand
+# for negative values. Those that the chains saw must do.
+check_probabilities <- function(fit) {
+  seen <- range(fit$notes)
+  if (seen[1] >= 0 && seen[1] < seen[2] && seen[2] <= 1) {
+    report_never_negative(warn)
+  }
 }

@@ -13,6 +13,7 @@ metropolis(
   log = TRUE,
   proposal = proposal_adaptive(),
   acceptance = c("metropolis", "barker"),
+  engine = c("auto", "compiled", "r"),
   draws = 2500,
   warmup = NULL,
   thin = NULL,
@@ -44,6 +45,11 @@ makes is accounted for.}
 \item{proposal}{One of the \link{proposals}.}
 
 \item{acceptance}{The acceptance rule.}
+
+\item{engine}{\code{"auto"} translates \code{f} into native operations where it can,
+and otherwise calls R; the printed fit says which, and why. \code{"compiled"}
+makes that fall-back an error, and \code{"r"} always calls R. Only a translated
+\code{f} runs on threads. See \code{vignette("densities")}.}
 
 \item{draws}{Draws kept per chain: exactly this many, whatever \code{thin} is.}
 

@@ -4,7 +4,8 @@
 Sys.setenv(
   NOT_CRAN = "true",
   # These two checks need the network.
-  `_R_CHECK_CRAN_INCOMING_REMOTE_` = "false", `_R_CHECK_SYSTEM_CLOCK_` = "false",
+  `_R_CHECK_CRAN_INCOMING_REMOTE_` = "false",
+  `_R_CHECK_SYSTEM_CLOCK_` = "false",
   # R's own compiler flags, and the debugging symbols that they ask for, are
   # not the package's doing.
   `_R_CHECK_COMPILATION_FLAGS_KNOWN_` =
@@ -24,7 +25,9 @@ status <- tools::Rcmd(
 
 details <- tools::check_packages_in_dir_details(".")
 faults <- sum(details$Status %in% c("ERROR", "WARNING", "NOTE"))
-log <- unlist(lapply(Sys.glob("ergodic.Rcheck/tests/testthat.Rout*"), readLines))
+log <- unlist(
+  lapply(Sys.glob("ergodic.Rcheck/tests/testthat.Rout*"), readLines)
+)
 totals <- utils::tail(grep("^\\[ FAIL", log, value = TRUE), 1)
 count <- function(kind) {
   sum(as.integer(sub(paste0(".*", kind, " (\\d+).*"), "\\1", totals)))

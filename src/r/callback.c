@@ -41,6 +41,7 @@ callback callback_from(SEXP description, size_t argument_length,
 
 typedef struct {
   callback value, gradient;
+  size_t dim;
   bool is_log;
 } r_density;
 
@@ -50,16 +51,23 @@ static bool evaluate_in_r(const void *data, void *work, const double *x,
   const r_density *f = data;
   if (!f->value.call(f->value.data, x, value) || (!f->is_log && *value < 0))
     return false;
+  const double density = *value;
   if (!f->is_log)
-    *value = log(*value);
-  return !gradient || !isfinite(*value) ||
-         f->gradient.call(f->gradient.data, x, gradient);
+    *value = log(density);
+  if (!gradient || !isfinite(*value))
+    return true;
+  if (!f->gradient.call(f->gradient.data, x, gradient))
+    return false;
+  for (size_t i = 0; i < f->dim && !f->is_log; i++)
+    gradient[i] /= density;
+  return true;
 }
 
 target callback_target(SEXP description, size_t dim, bool gradient) {
   inputs parts = inputs_from(description);
   r_density *f = run_alloc(1, sizeof *f);
   f->value = input_callback(&parts, "value", dim, 1);
+  f->dim = dim;
   f->is_log = input_real(&parts, "log") != 0;
   if (gradient)
     f->gradient = input_callback(&parts, "gradient", dim, dim);

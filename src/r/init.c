@@ -16,6 +16,7 @@ extern const kernel student_kernel;
 extern const kernel adaptive_kernel;
 extern const kernel gibbs_kernel;
 extern const kernel metropolis_kernel;
+extern const kernel nuts_kernel;
 
 const kernel *const all_kernels[] = {
   &compare_kernel,
@@ -28,6 +29,7 @@ const kernel *const all_kernels[] = {
   &adaptive_kernel,
   &gibbs_kernel,
   &metropolis_kernel,
+  &nuts_kernel,
   NULL
 };
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "r/callback.h"
+#include "r/program.h"
 #include "r/values.h"
 
 void input_refuse(const char *name) {
@@ -50,8 +51,12 @@ callback input_callback(inputs *in, const char *name, size_t argument_length,
 }
 
 target input_target(inputs *in, const char *name, size_t dim, bool gradient) {
+  SEXP description = list_element(in->list, name);
+  SEXP program = list_element(description, "program");
+  if (program != R_NilValue)
+    return program_target(program, dim, gradient);
   in->calls_r = true;
-  return callback_target(list_element(in->list, name), dim, gradient);
+  return callback_target(description, dim, gradient);
 }
 
 void *run_alloc(size_t count, size_t size) {

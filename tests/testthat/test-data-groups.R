@@ -56,7 +56,9 @@ test_that("text and factors are never read as codes", {
   expect_refusal(gibbs_normal(c("52.1", "n/a")), 'not numbers: "n/a"')
   expect_refusal(gibbs_normal(factor(c(52.1, 48))), "a factor.*as.numeric")
   expect_refusal(gibbs_normal(cbind(1:3, 4:6)), "numeric vector")
-  expect_refusal(gibbs_compare(math_scores$score, math_scores$school), "formula")
+  expect_refusal(
+    gibbs_compare(math_scores$score, math_scores$school), "formula"
+  )
   expect_refusal(gibbs_compare(1:4, c(TRUE, FALSE)), "formula")
 })
 

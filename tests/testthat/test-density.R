@@ -54,7 +54,7 @@ test_that("dispersed starts avoid errors, NaN and plateaus", {
     density <- c(as_density(f, list(), c(1, 1)), list(
       lower = c(-Inf, -Inf), upper = c(Inf, Inf)
     ))
-    model <- metropolis_model(density, proposal_adaptive(), "metropolis")
+    model <- metropolis_model(density, NULL, proposal_adaptive(), "metropolis")
     starts <- replicate(20, disperse(model, c(1, 1)))
     expect_gt(min(starts), 0)
     expect_gt(min(apply(starts, 1, sd)), 0.3)
@@ -73,7 +73,9 @@ test_that("NaN is rejected, counted and warned of once", {
 test_that("a singular matrix is a rejection", {
   for (factor in list(chol, \(m) solve(m * (m > 0)))) {
     f <- function(x) 0 * sum(factor(matrix(x))) - x
-    expect_warning(fit <- metropolis(f, 1, draws = 5000, seed = 1), "singular")
+    expect_warning(
+      fit <- metropolis(f, 1, engine = "r", seed = 1, quiet = TRUE), "singular"
+    )
     expect_posterior(fit, "x", 1)
   }
 })

@@ -23,7 +23,9 @@ test_that("estimates are rounded at their Monte Carlo error", {
 })
 
 test_that("labels are printed as text, never as markup", {
-  data <- data.frame(y = c(1:4, 3:6), g = rep(c("{stop()}", "a\nb%s"), each = 4))
+  data <- data.frame(
+    y = c(1:4, 3:6), g = rep(c("{stop()}", "a\nb%s"), each = 4)
+  )
   text <- printed(gibbs_compare(y ~ g, data, seed = 1))
   expect_match(text, "theta[{stop()}]", fixed = TRUE)
   expect_match(text, "theta[a\\nb%s]", fixed = TRUE)

@@ -21,7 +21,9 @@ test_that("the two schools give the book's exact answers", {
   difference <- draws_of(fit, "difference")
   expect_mean(difference > 0, 0.95641)
   expect_mean(difference < -0.6997, 0.025)
-  expect_equal(draws_of(fit, "effect_size"), difference / draws_of(fit, "sigma"))
+  expect_equal(
+    draws_of(fit, "effect_size"), difference / draws_of(fit, "sigma")
+  )
   new <- withr::with_seed(1, predict(fit))
   expect_mean(new[, "school1"] > new[, "school2"], 0.62306)
 })

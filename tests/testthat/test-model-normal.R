@@ -21,7 +21,9 @@ test_that("a known variance gives the normal posterior", {
     prior_normal(0, precision = 0.25)
   )
   for (theta in spellings) {
-    fit <- expect_silent(fit_normal(1:5, theta = theta, sigma2 = prior_fixed(1)))
+    fit <- expect_silent(
+      fit_normal(1:5, theta = theta, sigma2 = prior_fixed(1))
+    )
     expect_posterior(fit, "theta", 15 / 5.25, sqrt(1 / 5.25))
   }
   fit <- fit_normal(1:5, theta = prior_flat(), sigma = prior_fixed(3))

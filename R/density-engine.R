@@ -1,0 +1,113 @@
+# Whether a user's density runs as a translated program or through R. The choice
+# never depends on a clock, and a program's values are checked against R's.
+
+# `with_engine(program)` makes the model, where a NULL program means R.
+fit_density <- function(density, engine, with_engine, controls, call) {
+  fit_with <- function(program, refusal = NULL) {
+    model <- with_engine(program)
+    model$refusal <- refusal
+    fit <- fit_model(model, controls, density_starts(model, density), call)
+    fit$engine <- model$engine
+    # A program holds a copy of the data, and is quick to make again.
+    fit$model$inputs$program <- NULL
+    fit
+  }
+  engine <- check_choice(engine, c("auto", "compiled", "r"))
+  if (engine == "r") {
+    return(fit_with(NULL, "as `engine` asks"))
+  }
+  program <- tryCatch(
+    translate_density(density$f, density$args, density$init, density$log),
+    ergodic_refusal = identity
+  )
+  if (inherits(program, "ergodic_refusal")) {
+    if (engine == "compiled") abort_untranslated(program)
+    return(fit_with(NULL, paste0(
+      "because `", format_label(program$expression), "` involves ",
+      program$reason
+    )))
+  }
+  if (engine == "compiled") {
+    return(fit_with(program))
+  }
+  tryCatch(fit_with(program), ergodic_mismatch = function(mismatch) {
+    refusal <- "because its translation gave another value than R"
+    warn("Running {.arg f} through R, {refusal}.")
+    fit_with(NULL, refusal)
+  })
+}
+
+abort_untranslated <- function(refusal) {
+  abort(
+    c(
+      "{.arg f} can't be translated.",
+      x = "{.code {refusal$expression}} involves {refusal$reason}.",
+      i = "{.code vignette(\"densities\")} says what translates."
+    ),
+    class = "ergodic_refusal",
+    reason = refusal$reason, expression = refusal$expression
+  )
+}
+
+model_program <- function(model) {
+  template <- stats::setNames(
+    0 * seq_along(model$variables), model$density$names
+  )
+  model$inputs$program %||% tryCatch(
+    translate_density(
+      model$user$f, model$user$args, template, model$density$log
+    ),
+    ergodic_refusal = abort_untranslated
+  )
+}
+
+abort_mismatch <- function(model, point) {
+  abort(class = "ergodic_mismatch", c(
+    "The translation of {.arg f} and R disagree at
+     {format_point(point, model$variables)}.",
+    i = "Use {.code engine = \"r\"}."
+  ))
+}
+
+# `points` has a row for each of the program's `values`.
+check_against_r <- function(model, points, values) {
+  by_r <- apply(points, 1, density_function(model))
+  agree <- abs(by_r - values) <= 1e-8 * (10 + abs(by_r)) & is.finite(by_r)
+  if (!all(agree %in% TRUE)) {
+    abort_mismatch(model, points[which(!agree %in% TRUE)[1], ])
+  }
+}
+
+# Checks where each chain ended and, if all variables were kept, draws spread
+# over the run and those at the extremes, where a rare branch would be.
+check_translation <- function(fit) {
+  size <- length(fit$model$variables)
+  heads <- lapply(fit$chains, \(chain) chain$state[seq_len(size + 1)])
+  sample <- do.call(rbind, utils::head(heads, 8))
+  if (all(fit$model$variables %in% fit_variables(fit))) {
+    columns <- match(fit$model$variables, fit_variables(fit))
+    recent <- seq(max(nrow(fit$draws) - 2000, 1), nrow(fit$draws))
+    draws <- cbind(
+      matrix(fit$draws[recent, 1, columns], length(recent)),
+      fit$notes[recent, 1, "log_density"]
+    )
+    watched <- draws[, unique(c(size + 1, seq_len(min(size, 4)))), drop = FALSE]
+    rows <- c(
+      apply(watched, 2, which.min), apply(watched, 2, which.max),
+      ceiling(nrow(draws) * 1:3 / 4)
+    )
+    sample <- rbind(sample, draws[unique(rows), , drop = FALSE])
+  }
+  points <- unname(sample[, -(size + 1), drop = FALSE])
+  withr::with_preserve_seed(
+    check_against_r(fit$model, points, sample[, size + 1])
+  )
+}
+
+engine_line <- function(fit) {
+  if (fit$engine == "compiled") {
+    "The density was translated, and ran as native operations."
+  } else {
+    paste0("The density ran through R, ", fit$model$refusal, ".")
+  }
+}

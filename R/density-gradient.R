@@ -1,0 +1,61 @@
+# A gradient that the user supplies, and the errors of gradients in general.
+
+checked_gradient <- function(model, x) {
+  value <- rlang::try_fetch(
+    callback_function(density_callback(model, model$user$gradient))(x),
+    error = function(error) {
+      abort("{.arg gradient} failed {at_point(model, x)}.", parent = error)
+    }
+  )
+  if (!is.numeric(value) || length(value) != length(x)) {
+    abort(
+      "{.arg gradient} must return {length(x)} number{?s}, but
+       {at_point(model, x)} it gave {describe_value(value)}."
+    )
+  }
+  as.double(value)
+}
+
+# Compares the user's gradient with central differences of `f`. The scale of a
+# parameter is unknown, so agreement at any one of several steps is enough.
+check_gradient <- function(model, start) {
+  if (is.null(model$user$gradient)) {
+    return(invisible())
+  }
+  log_density <- density_function(model)
+  value <- log_density(start)
+  given <- checked_gradient(model, start)
+  if (!model$density$log) given <- given / exp(value)
+  for (i in sample(length(start), min(length(start), 200))) {
+    slope <- function(step) {
+      moved <- function(by) log_density(replace(start, i, start[i] + by))
+      (moved(step) - moved(-step)) / (2 * step)
+    }
+    agrees <- function(step) {
+      rounding <- 1e-14 * (1 + abs(value)) / step
+      isTRUE(abs(slope(step) - given[i]) <= 1e-3 * abs(given[i]) + rounding)
+    }
+    steps <- 10^-c(5, 3, 7) * c(max(abs(start[i]), 1), rep(abs(start[i]), 2))
+    if (is.null(Find(agrees, c(steps[steps > 0], 1e-8)))) {
+      abort(c(
+        "{.arg gradient} is not the gradient of {.arg f}.",
+        x = "For {.code {model$variables[i]}} at the start, the slope of the log
+             density is {format_number(given[i])} by {.arg gradient} and
+             {format_number(slope(steps[1]))} by differences."
+      ))
+    }
+  }
+}
+
+explain_nuts <- function(model, point) {
+  checked_log_density(model, point)
+  if (!is.null(model$user$gradient)) checked_gradient(model, point)
+  stopped <- model$engine == "compiled" &&
+    is.null(evaluate_program(model_program(model), point))
+  if (stopped) abort_mismatch(model, point)
+  abort(c(
+    "The gradient of {.arg f} is not finite at
+     {format_point(point, model$variables)}.",
+    i = "Give an {.arg init} where {.arg f} is smooth."
+  ))
+}
