@@ -40,6 +40,7 @@ reset_tape <- function(state) {
 }
 
 trace_density <- function(f, args, log) {
+  tape$home <- topenv(environment(f))
   value <- until_halt(call_function(f, args, baseenv()), halted = NaN)
   tape$call <- NULL
   tape$path <- new_tape()$path
@@ -68,7 +69,7 @@ evaluate_program <- function(program, x, gradient = FALSE) {
 }
 
 new_refusal <- function(reason) {
-  call <- tape$context$library_call %||% tape$call
+  call <- tape$call
   lines <- if (is.null(call)) "f" else deparse(call, nlines = 2)
   expression <- strtrim(lines[1], 60)
   if (!identical(expression, lines)) expression <- paste(expression, "...")

@@ -62,6 +62,12 @@ log_beta <- function(a, b) {
 
 exact_lbeta <- function(a, b) operate("exact_lbeta", log_beta(a, b), a, b)
 
+bessel_formula <- function(x, nu, expon_scaled = FALSE) {
+  if (!isTRUE(all(known(nu) >= 0 & nu <= 5))) refuse("an order outside 0 to 5")
+  scaled <- operate("bessel_i", x, nu)
+  if (known(expon_scaled)) scaled else pick(x > 709, Inf, scaled * exp(x))
+}
+
 parallel_extreme <- function(op) {
   function(dots, na_rm = FALSE) {
     Reduce(function(a, b) {
@@ -104,7 +110,8 @@ elementwise_formulas <- function() {
       atan2 = function(y, x) operate("atan2", y, x),
       factorial = function(x) gamma(x + 1),
       lfactorial = function(x) lgamma(x + 1),
-      lbeta = exact_lbeta, beta = function(a, b) exp(exact_lbeta(a, b)),
+      besselI = bessel_formula, lbeta = exact_lbeta,
+      beta = function(a, b) exp(exact_lbeta(a, b)),
       lchoose = function(n, k) operate("lchoose", n, k),
       choose = function(n, k) operate("choose", n, k),
       pmax = parallel_extreme("pmax"), pmin = parallel_extreme("pmin"),

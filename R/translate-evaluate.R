@@ -11,7 +11,14 @@ trace_expr <- function(expr, env) {
   }
 }
 
-new_frame <- function(parent) `attr<-`(new.env(parent = parent), "traced", TRUE)
+new_frame <- function(parent, blamed = attr(parent, "blamed")) {
+  structure(new.env(parent = parent), traced = TRUE, blamed = blamed)
+}
+
+# Notes the code that a refusal would show: inside a package's function, the
+# user's call to it.
+blame <- function(code, env) tape$call <- attr(env, "blamed") %||% code
+
 is_frame <- function(env) !is.null(attr(env, "traced"))
 
 # The nearest environment that binds `name`, or NULL.
@@ -33,7 +40,7 @@ read_variable <- function(symbol, env) {
   name <- as.character(symbol)
   home <- home_of(name, env)
   if (is.null(home)) {
-    tape$call <- symbol
+    blame(symbol, env)
     refuse("a variable that is not defined")
   }
   value_of(read_binding(name, home))
@@ -122,7 +129,7 @@ trace_call <- function(call, env) {
   spend("calls")
   head <- call[[1]]
   written <- !is.function(head)
-  if (written) tape$call <- call
+  if (written) blame(call, env)
   name <- if (is.symbol(head) || is.character(head)) as.character(head)
   fn <- if (is.null(name)) trace_expr(head, env) else find_function(name, env)
   if (!is.function(fn)) refuse("a function that is not always the same")
@@ -134,7 +141,7 @@ trace_call <- function(call, env) {
     return(rule$syntax(call, env))
   }
   args <- trace_arguments(call, env, rule$name)
-  if (written) tape$call <- call
+  if (written) blame(call, env)
   tape$caller <- env
   run_rule(rule, args)
 }
@@ -218,8 +225,16 @@ match_arguments <- function(fn, args) {
 
 trace_closure <- function(fn, promises, caller = tape$caller) {
   if (is.primitive(fn) || isS4(fn)) refuse("a function that has no translation")
+  if (is_vectorized(fn)) {
+    args <- lapply(promises, force_promise)
+    tape$caller <- caller
+    return(trace_vectorized(fn, args))
+  }
   note_methods(environment(fn))
   env <- new_frame(environment(fn))
+  if (is_packaged(fn) && !identical(environment(fn), tape$home)) {
+    attr(env, "blamed") <- tape$call
+  }
   given <- match_arguments(fn, promises)
   defaults <- formals(fn)
   for (name in setdiff(names(defaults), names(given))) {
@@ -233,11 +248,9 @@ trace_closure <- function(fn, promises, caller = tape$caller) {
 trace_body <- function(body, env, call = NULL) {
   outer <- tape$context
   check_budget("depth", outer$depth + 1)
-  packaged <- !is.null(call) && is_packaged(call$fn)
   block <- open_block()
   tape$context <- c(call, list(
-    env = env, exit = block, catch = outer$catch, depth = outer$depth + 1,
-    library_call = if (packaged) outer$library_call %||% tape$call
+    env = env, exit = block, catch = outer$catch, depth = outer$depth + 1
   ))
   until_halt(leave(block, trace_expr(body, env)))
   tape$context <- outer

@@ -142,6 +142,20 @@ trace_do_call <- function(what, args) {
   call_function(as_function(what), as.list(items_of(args)))
 }
 
+is_vectorized <- function(fn) {
+  exists("vectorize.args", environment(fn), inherits = FALSE) &&
+    identical(body(fn), body(Vectorize(identity)))
+}
+
+# A function made by Vectorize() is mapply() over some of its arguments.
+trace_vectorized <- function(fn, args) {
+  made <- as.list(environment(fn))
+  args <- match_arguments(made$FUN, args)
+  if ("..." %in% names(args)) refuse("dots in a function from Vectorize()")
+  over <- names(args) %in% made$vectorize.args
+  trace_mapply(made$FUN, args[over], args[!over], made$SIMPLIFY, made$USE.NAMES)
+}
+
 # With a pure function and known data, R can do all the work itself.
 functional_rule <- function(handler) {
   force(handler)
@@ -167,6 +181,11 @@ functional_rules <- function() {
   c(lapply(mappers, functional_rule), lapply(list(
     do.call = trace_do_call,
     match.fun = function(fun) as_function(fun),
+    assign = function(x, value) {
+      check_own_frame(tape$caller)
+      if (!is.null(c(tape$batch, tape$context$catch))) refuse("assign() here")
+      assign(known(x), value, envir = tape$caller)
+    },
     get = function(x) read_variable(as.name(known(x)), tape$caller)
   ), matched_rule))
 }

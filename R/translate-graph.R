@@ -163,12 +163,21 @@ raise <- function(x, y) {
       "4" = (x^2)^2
     ))
   }
-  # A whole exponent may meet a negative base, which has no logarithm.
-  whole <- if (is_concrete(y)) any(y == round(y), na.rm = TRUE) else y$logical
-  if (!isFALSE(whole) || max(flat_length(x), flat_length(y)) <= longest_steps) {
-    operate("power", x, y)
+  if (!suits_logarithms(x, y)) {
+    return(operate("power", x, y))
+  }
+  formula <- exp(y * log(abs(x)))
+  if (is_traced(x)) formula <- formula * pick(x < 0, (-1)^y, 1)
+  operate("exact_power", formula, x, y)
+}
+
+# Vector exp and log beat pow(), but are not exact for whole exponents.
+suits_logarithms <- function(x, y) {
+  long <- max(flat_length(x), flat_length(y)) > longest_steps
+  if (is_concrete(x)) {
+    long && !any(x < 0, na.rm = TRUE)
   } else {
-    operate("exact_power", exp(y * log(x)), x, y)
+    long && flat_length(y) == 1 && (is_traced(y) || isTRUE(y != round(y)))
   }
 }
 

@@ -2,110 +2,27 @@
 # here or have a rule are trusted to have no side effects.
 
 foldable_functions <- c(
-  "%in%", "all.equal", "anyDuplicated", "as.character", "as.data.frame",
-  "as.factor", "basename", "besselI", "besselJ", "besselK", "besselY",
-  "bitwAnd", "character", "class", "col", "complete.cases", "cor", "cut",
-  "dhyper", "dist", "double", "droplevels", "duplicated", "eigen", "endsWith",
-  "expand.grid", "factor", "findInterval", "fivenum", "gl", "grep", "grepl",
-  "gsub", "identical", "integer", "interaction", "intersect", "IQR",
-  "is.double", "is.element", "is.integer", "levels", "logical", "mad", "match",
-  "model.matrix", "na.omit", "nchar", "nlevels", "numeric", "order", "ordered",
-  "paste", "paste0", "phyper", "poly", "ppoints", "qbeta", "qbinom", "qchisq",
-  "qf", "qgamma", "qnbinom", "qpois", "qr", "qr.Q", "qr.R", "qr.coef",
-  "qr.solve", "qt", "quantile", "rank", "relevel", "rle", "seq_len", "sequence",
-  "setdiff", "sprintf", "startsWith", "strsplit", "sub", "substr", "substring",
-  "svd", "table", "tabulate", "time", "tolower", "toupper", "typeof", "union",
-  "unique", "vector", "attributes", "is.environment", "is.call", "mode",
-  "cov2cor", "isTRUE", "isFALSE", "append", "replace", "diff", "scale",
-  "sd", "det", "weighted.mean", "mahalanobis", "seq", "seq.int", "cov",
-  ".isMethodsDispatchOn", "isS4", "isSymmetric", "modifyList", "frequency", "as.ts", "ts", "cycle"
+  "%in%", ".isMethodsDispatchOn", "all.equal", "anyDuplicated", "append",
+  "arrayInd", "as.character", "as.data.frame", "as.factor", "as.ordered",
+  "as.table", "as.ts", "besselJ", "besselK", "besselY", "bitwAnd", "bs",
+  "character", "class", "complete.cases", "contr.sum", "cut", "cycle",
+  "data.matrix", "det", "dhyper", "diff", "dist", "double", "droplevels",
+  "duplicated", "endsWith", "expand.grid", "factor", "fivenum", "format",
+  "formatC", "frequency", "gl", "grep", "grepl", "gsub", "identical", "integer",
+  "interaction", "intersect", "IQR", "is.double", "is.element",
+  "is.integer", "isFALSE", "nzchar", "pmatch",
+  "isSymmetric", "isTRUE", "levels", "levels<-", "logical", "mad",
+  "mahalanobis", "make.names", "match", "merge", "mode", "model.frame",
+  "model.matrix", "model.response", "modifyList", "na.omit", "nchar", "nlevels",
+  "ns", "numeric", "order", "ordered", "paste", "paste0", "pf", "phyper",
+  "poly", "ppoints", "qbeta", "qbinom", "qcauchy", "qchisq", "qexp", "qf",
+  "qgamma", "qnbinom", "qpois", "qr", "qr.coef", "qr.Q", "qr.R", "qr.solve",
+  "qt", "quantile", "qunif", "qweibull", "relevel", "replace", "rle", "scale",
+  "sd", "seq.int", "seq_len", "sequence", "setdiff", "splineDesign", "sprintf",
+  "startsWith", "storage.mode<-", "strsplit", "sub", "substr", "substring",
+  "svd", "table", "tabulate", "time", "tolower", "toupper", "ts", "typeof",
+  "union", "unique", "vector", "Vectorize", "weighted.mean", "window"
 )
-
-# Classes whose own methods are pure and evaluate their arguments as usual.
-trusted_classes <- c(
-  "factor", "ordered", "data.frame", "tbl_df", "tbl", "groupedData", "Date",
-  "difftime", "POSIXct", "POSIXt", "Surv", "formula"
-)
-
-# Notes the functions that could be a user's S3 methods, from `env` outwards.
-note_methods <- function(env) {
-  while (!identical(env, emptyenv()) && !isNamespace(env)) {
-    if (any(vapply(tape$scopes, identical, NA, env))) break
-    packaged <- startsWith(environmentName(env), "package:") ||
-      identical(env, baseenv())
-    if (!is_frame(env)) tape$scopes <- c(tape$scopes, env)
-    if (!packaged) {
-      tape$methods <- c(tape$methods, grep(".", names(env), fixed = TRUE, value = TRUE))
-    }
-    env <- parent.env(env)
-  }
-}
-
-implicit_classes <- c(
-  "default", "numeric", "double", "integer", "logical", "matrix", "array", "list"
-)
-
-# Refuses a call that might dispatch to code that the translator can't see.
-check_methods <- function(name, args) {
-  if (length(tape$methods) > 0) check_implicit_methods(name)
-  for (x in args) {
-    if (is_varying(x)) x <- x$values[[1]]
-    if (is.environment(x) && is_concrete(x)) check_environment(name, args)
-    if (is.object(x) && is_concrete(x)) check_object(name, x)
-  }
-}
-
-check_implicit_methods <- function(name) {
-  if (any(paste0(name, ".", implicit_classes) %in% tape$methods)) {
-    # Primitives dispatch only on objects.
-    if (!is.primitive(baseenv()[[name]])) refuse("an S3 method of the user's")
-  }
-}
-
-check_environment <- function(name, args) {
-  if (name %in% c("$", "[[") && rlang::is_string(args[[2]])) {
-    if (exists(args[[2]], args[[1]], inherits = FALSE)) {
-      read_binding(args[[2]], args[[1]])
-    }
-  } else if (!name %in% c("list", "is.null", "is.environment")) {
-    refuse("an environment that may be changed")
-  }
-}
-
-check_object <- function(name, x) {
-  if (isS4(x)) refuse("an S4 object")
-  classes <- oldClass(x)
-  if (is.list(x)) classes <- c(classes, unlist(lapply(unclass(x), oldClass)))
-  for (class in unique(classes)) {
-    key <- paste("method", name, class)
-    if (is.null(tape$recorded[[key]])) check_class(name, class)
-    tape$recorded[[key]] <- TRUE
-  }
-}
-
-check_class <- function(name, class) {
-  registered <- baseenv()[[".__S3MethodsTable__."]]
-  suffix <- paste0(".", class)
-  trusted <- class %in% c(trusted_classes, plain_classes)
-  direct <- paste0(c(name, "Ops", "Math", "Summary"), suffix)
-  methods <- if (trusted) direct else Filter(
-    function(method) endsWith(method, suffix), names(registered)
-  )
-  methods <- Filter(is.function, mget(methods, registered, ifnotfound = NA))
-  local <- tape$methods[endsWith(tape$methods, suffix)]
-  generics <- substr(local, 1, nchar(local) - nchar(suffix))
-  generics <- setdiff(generics, c("print", "format", "summary", "plot"))
-  if (any(generics %in% c(names(all_rules()), "Ops", "Math", "Summary")) ||
-        !all(vapply(methods, is_packaged, NA)) ||
-        (!trusted && any(direct[1] == names(methods), is_grouped(name, methods)))) {
-    refuse("an S3 method for class ", class)
-  }
-}
-
-is_grouped <- function(name, methods) {
-  is.primitive(baseenv()[[name]]) && !name %in% c("$", "[[", "list", "length") &&
-    any(grepl("^(Ops|Math|Summary)[.]", names(methods)))
-}
 
 # Calls a pure function on values that are known or varying.
 fold <- function(name, fn, args) {

@@ -36,7 +36,7 @@ trace_while <- function(call, env) {
   with_target("loop", jumps[1], repeat {
     spend("calls")
     going <- trace_expr(test, env)
-    tape$call <- test
+    blame(test, env)
     if (!is_concrete(going)) refuse("a loop whose length depends on the parameters")
     if (!going) break
     path <- tape$path
@@ -51,7 +51,7 @@ trace_while <- function(call, env) {
 trace_for <- function(call, env) {
   check_own_frame(env)
   over <- loop_items(trace_expr(call[[3]], env))
-  tape$call <- call
+  blame(call, env)
   jumps <- c("break", "next") %in% all.names(call[[4]])
   iterate <- function(i) {
     assign(as.character(call[[2]]), run_named("[[", over, i), envir = env)
@@ -104,8 +104,9 @@ unroll <- function(indices, iterate, cause = NULL) {
   lapply(seq_along(indices), function(done) {
     value <- iterate(indices[done])
     spend("calls")
-    needed <- (tape$spent[["calls"]] - before) / done * length(indices)
-    if (done == 20 && needed > translation_budgets[["calls"]]) {
+    spent <- tape$spent[["calls"]] - before
+    needed <- spent / done * length(indices)
+    if (spent > 1000 && needed > translation_budgets[["calls"]]) {
       if (is.null(cause)) refuse_budget("calls")
       cause$reason <- paste0(cause$reason, ", in a loop too long to unroll")
       stop(cause)

@@ -17,16 +17,18 @@ under_mask <- function(args, apply) {
   masked(apply(args), mask)
 }
 
-# A mask's NA picks an NA, and so it spoils every summary.
-fill_masked <- function(x, fill) {
-  value <- as_traced(x$value)
-  over_elements(pick, list(x$mask, value, fill), x$mask$size, NULL, value$logical)
+# An NA in a mask picks an element too, which is NA.
+picked_by <- function(mask) {
+  over_elements(function(x) x | operate("is_na", x), list(mask), mask$size)
 }
 
-count_masked <- function(x) {
-  picks <- function(mask) mask | operate("is_na", mask)
-  run_named("sum", over_elements(picks, list(x$mask), x$mask$size))
+fill_masked <- function(x, fill) {
+  value <- as_traced(x$value)
+  operands <- list(picked_by(x$mask), value, fill)
+  over_elements(pick, operands, x$mask$size, NULL, value$logical)
 }
+
+count_masked <- function(x) run_named("sum", picked_by(x$mask))
 
 is_true <- function(x) {
   over_elements(function(x) operate("both", x, TRUE), list(x), size_of(x), NULL, TRUE)

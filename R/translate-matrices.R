@@ -55,9 +55,15 @@ fastest_product <- function(a, b, n, k, m) {
   }
 }
 
+as_factorable <- function(x) {
+  x <- as_traced(x)
+  if (!is.null(x$lanes)) refuse("a matrix that is factored in every iteration")
+  identity_like(x)
+  x
+}
+
 # Records a factorisation whose last cell says that the matrix is singular.
 factorise <- function(kind, operands, size, dims) {
-  if (!is.null(operands[[1]]$lanes)) refuse("a matrix factored in every iteration")
   out <- record(kind, size + 1, operands, dims = dims)
   fail_if(traced(out$cells[size + 1], logical = TRUE), "reject")
   traced(out$cells[seq_len(size)])
@@ -65,7 +71,7 @@ factorise <- function(kind, operands, size, dims) {
 
 # The right-hand sides of all lanes are the columns of one system.
 solve_system <- function(kind, a, b, shape, transpose = FALSE) {
-  a <- as_traced(a)
+  a <- as_factorable(a)
   b <- as_traced(b)
   n <- sqrt(a$size)
   lanes <- lanes_of(list(b))
@@ -92,13 +98,35 @@ solve_linear <- function(a, b = NULL) {
 }
 
 solve_triangular <- function(r, x, upper, transpose) {
-  shape <- attributes(backsolve(identity_like(numbers(r)), zeros_like(numbers(x))))
-  if (size_of(x) %% sqrt(size_of(r)) != 0 ||
-        known(run_named("NROW", x)) != sqrt(size_of(r))) {
-    refuse("a triangle of another size")
-  }
+  unit <- identity_like(numbers(r))
+  sides <- zeros_like(numbers(x))
+  if (NROW(sides) != NROW(unit)) refuse("a triangle of another size")
   if (!known(upper)) r <- run_named("t", r)
+  shape <- attributes(backsolve(unit, sides))
   solve_system("backsolve", r, x, shape, known(transpose) == upper)
+}
+
+log_determinant <- function(x, logarithm = TRUE) {
+  x <- as_factorable(x)
+  n <- sqrt(x$size)
+  shape <- attributes(determinant(identity_like(x), known(logarithm))$modulus)
+  out <- record("log_det", x$size + n + 2, list(x), dims = c(n, 0, 0))
+  modulus <- if (logarithm) part(out, 1) else exp(part(out, 1))
+  bundle(list(modulus = reshaped(modulus, shape), sign = part(out, 2)))
+}
+
+eigenvalues <- function(x, symmetric = NULL, only_values = FALSE) {
+  if (isFALSE(known(symmetric))) refuse("a matrix that is not symmetric")
+  x <- as_factorable(x)
+  n <- sqrt(x$size)
+  out <- record("eigen", x$size + n + 1, list(x), dims = c(n, 0, 0))
+  fail_if(part(out, x$size + n + 1))
+  if (is.null(symmetric)) {
+    gap <- sum_of(abs(x - transposed(x, n, n)))
+    decline_if(gap > 1e-14 * sum_of(abs(x)))
+  }
+  vectors <- if (!known(only_values)) unusable()
+  bundle(list(values = part(out, n:1), vectors = vectors))
 }
 
 matrix_handlers <- function() {
@@ -106,7 +134,7 @@ matrix_handlers <- function() {
     "%*%" = multiply_matrices(`%*%`),
     crossprod = multiply_matrices(crossprod, flip_x = TRUE),
     tcrossprod = multiply_matrices(tcrossprod, flip_y = TRUE),
-    solve = solve_linear,
+    solve = solve_linear, determinant = log_determinant, eigen = eigenvalues,
     backsolve = function(r, x, upper_tri = TRUE, transpose = FALSE) {
       solve_triangular(r, x, upper_tri, transpose)
     },
@@ -114,19 +142,9 @@ matrix_handlers <- function() {
       solve_triangular(l, x, upper_tri, transpose)
     },
     chol = function(x) {
-      x <- as_traced(x)
-      shape <- attributes(chol(identity_like(x)))
-      reshaped(factorise("chol", list(x), x$size, c(sqrt(x$size), 0, 0)), shape)
-    },
-    determinant = function(x, logarithm = TRUE) {
-      x <- as_traced(x)
-      result <- unclass(determinant(identity_like(x), known(logarithm)))
-      if (!is.null(x$lanes)) refuse("a matrix factored in every iteration")
-      out <- record("log_det", 2, list(x), dims = c(sqrt(x$size), 0, 0))
-      modulus <- if (logarithm) part(out, 1) else exp(part(out, 1))
-      bundle(list(
-        modulus = reshaped(modulus, attributes(result$modulus)), sign = part(out, 2)
-      ))
+      x <- as_factorable(x)
+      root <- factorise("chol", list(x), x$size, c(sqrt(x$size), 0, 0))
+      reshaped(root, attributes(chol(identity_like(x))))
     }
   )
 }

@@ -2,12 +2,16 @@
 # is known by identity, never by name: any other is interpreted from its source.
 
 rule_cache <- new.env(parent = emptyenv())
-ruled_packages <- c("base", "stats", "utils", "mvtnorm", "ergodic")
+ruled_packages <- c("base", "stats", "utils", "splines", "mvtnorm", "ergodic")
+
+each_named <- function(names, value) {
+  stats::setNames(rep(list(value), length(names)), names)
+}
 
 # A rule may have `syntax`, which takes the unevaluated call; be `pure`, so that
 # R can compute it on known values; and `apply` to symbolic ones.
 build_rules <- function() {
-  syntax <- special_forms()
+  syntax <- c(special_forms(), refused_forms())
   impure <- functional_rules()
   applied <- c(
     lapply(c(elementwise_formulas(), distribution_formulas()), elementwise_rule),
@@ -39,6 +43,7 @@ rule_named <- function(name) {
 
 # `name` is what the caller called it, which is usually its own name.
 rule_for <- function(fn, name = NULL) {
+  if (isS4(fn)) fn <- before_s4(fn)
   home <- if (is.primitive(fn)) .BaseNamespaceEnv else environment(fn)
   if (!isNamespace(home) || !environmentName(home) %in% ruled_packages) {
     return(NULL)
@@ -50,6 +55,19 @@ rule_for <- function(fn, name = NULL) {
   rule <- if (!is.null(name)) rules[[name]]
   if (!is.null(rule)) rule$fn <- fn
   rule
+}
+
+# Packages such as Matrix make S4 generics of base functions, which do the same
+# as before on anything but S4 objects.
+before_s4 <- function(fn) {
+  name <- attr(fn, "generic")
+  package <- attr(name, "package")
+  users <- paste0(".__T__", name, ":", package) %in% tape$methods
+  if (isTRUE(package %in% c("base", "stats", "utils")) && !users) {
+    getExportedValue(package, name)
+  } else {
+    fn
+  }
 }
 
 own_name <- function(fn, home, candidates) {
@@ -107,6 +125,7 @@ defined_rule <- function(definition) {
   environment(definition) <- topenv()
   function(rule, args) {
     matched <- matched_arguments(rule, args, definition)
+    if (!is.null(matched$dots)) matched$dots <- bundle(matched$dots)
     trace_closure(definition, lapply(matched, new_promise, NULL))
   }
 }

@@ -84,7 +84,7 @@ write_in_place <- function(target, value, env) {
   store <- if (is.symbol(target[[2]])) env[[as.character(target[[2]])]]
   name <- as.character(target[[1]])[1]
   if (!inherits(store, "ergodic_store") || !name %in% c("[", "[[") ||
-        !is_pure(find_function(paste0(name, "<-"), env))) {
+        !is_base_function(paste0(name, "<-"), env)) {
     return(FALSE)
   }
   args <- trace_arguments(target, env, name)
@@ -93,6 +93,35 @@ write_in_place <- function(target, value, env) {
   }
   write_at(args[[1]], view_positions(name, args, growing = TRUE), value)
   TRUE
+}
+
+# Handles x <- c(x, more) where x is a store that nothing else touches.
+append_in_place <- function(target, value, env) {
+  store <- if (!is.null(tape$batch) && is.symbol(target)) env[[deparse(target)]]
+  if (!inherits(store, "ergodic_store") || !is_append(value, target, env)) {
+    return(FALSE)
+  }
+  more <- as_traced(trace_expr(value[[3]], env))
+  lanes <- tape$batch$lanes
+  whole <- identical(tape$path[c("lanes", "live")], tape$batch[c("lanes", "live")])
+  if (!whole || !is.null(store$writes) || !open_store(store)) {
+    refuse("a vector that grows inside a loop")
+  }
+  positions <- store$initial$size + seq_len(more$size * length(lanes))
+  log_write(store, c(t(matrix(positions, more$size))), more)
+  store$appended <- TRUE
+  store$named <- !is.null(c(store$initial$shape, more$shape))
+  TRUE
+}
+
+is_append <- function(value, target, env) {
+  rlang::is_call(value, c("c", "append"), n = 2, ns = "") &&
+    is.null(names(value)) && identical(value[[2]], target) &&
+    is_base_function(deparse(value[[1]]), env)
+}
+
+is_base_function <- function(name, env) {
+  identical(find_function(name, env), baseenv()[[name]])
 }
 
 # Positions in a plain vector are its indices, even past its end.
@@ -134,7 +163,7 @@ final_binding <- function(store) {
       return(if (!is.null(names(store$before))) store$before)
     }
     value <- written_value(store)
-  } else if (isTRUE(store$seen)) {
+  } else if (isTRUE(store$seen) || isTRUE(store$appended)) {
     value <- carry_over(store, binding)
   } else {
     if (isTRUE(store$called) && may_be_function(binding)) {
@@ -196,12 +225,15 @@ written_value <- function(store) {
   cells[writes$position[in_time]] <- writes$cell[in_time]
   if (anyNA(cells)) cells[is.na(cells)] <- cells_of(NA)
   types <- c(store$initial$logical, vapply(store$writes, `[[`, NA, "logical"))
-  traced(cells, store$initial$shape, all(types))
+  shape <- store$initial$shape
+  if (isTRUE(store$named)) shape <- list(names = rep(vague_name, length(cells)))
+  traced(cells, shape, all(types))
 }
 
 resolve_reads <- function(store) {
   writes <- log_columns(store$writes)
-  if (isTRUE(store$measured) && any(writes$position > store$initial$size)) {
+  sized <- isTRUE(store$measured) || (isTRUE(store$appended) && isTRUE(store$seen))
+  if (sized && any(writes$position > store$initial$size)) {
     refuse("a vector that grows inside a loop")
   }
   if (is.null(store$reads)) {

@@ -7,29 +7,30 @@ rearranging_functions <- c(
   "as.matrix", "as.array", "drop", "unname", "unclass", "head", "tail", "aperm",
   "unlist", "simplify2array", "as.list", "split", "toeplitz", "embed", "dim<-",
   "names<-", "dimnames<-", "rownames<-", "colnames<-", "length<-", "class<-",
-  "attr<-", "setNames"
+  "attr<-", "attributes<-", "setNames"
 )
 
 # What these say doesn't depend on names or on a 1 x 1 dimension.
 kind_queries <- c(
   "length", "lengths", "seq_along", "NROW", "NCOL", "is.null", "is.list",
   "is.atomic", "is.function", "is.character", "is.factor", "is.data.frame",
-  "is.object", "is.complex", "oldClass", "inherits", "is.numeric", "is.logical"
+  "is.object", "is.complex", "oldClass", "inherits", "is.numeric", "is.logical",
+  "is.environment", "is.ordered", "is.language", "is.call", "is.symbol", "isS4"
 )
 shape_queries <- c(
   "names", "dim", "dimnames", "rownames", "colnames", "nrow", "ncol", "row",
-  "col", "is.matrix", "is.array", "is.vector", "upper.tri", "lower.tri", "attr"
+  "col", "is.matrix", "is.array", "is.vector", "upper.tri", "lower.tri", "attr",
+  "attributes"
 )
 
 structure_rules <- function() {
-  each <- function(names, rule) lapply(stats::setNames(nm = names), function(x) rule)
   c(
-    each(rearranging_functions, rearrange_first),
-    each(c(kind_queries, shape_queries), query),
-    each(c("c", "cbind", "rbind"), rearrange_all),
-    each(c("[", "[[", "$"), extract_part),
-    each(c("[<-", "[[<-", "$<-"), replace_part),
-    each(c("as.numeric", "as.double"), function(rule, args) {
+    each_named(rearranging_functions, rearrange_first),
+    each_named(c(kind_queries, shape_queries), query),
+    each_named(c("c", "cbind", "rbind"), rearrange_all),
+    each_named(c("[", "[[", "$"), extract_part),
+    each_named(c("[<-", "[[<-", "$<-"), replace_part),
+    each_named(c("as.numeric", "as.double"), function(rule, args) {
       if (is_masked(args[[1]])) args[[1]] else retype(args[[1]], identity)
     }),
     list(
@@ -79,6 +80,7 @@ query <- function(rule, args) {
 
 query_template <- function(x, name) {
   x <- numbers(x)
+  if (is_view(x) && x$store$is_null) refuse("a vector that grows inside a loop")
   if (is_view(x)) x$store$measured <- TRUE
   if (is.na(x$logical) && name %in% c("is.numeric", "is.logical", "is.vector")) {
     refuse("a type that is not always the same")
@@ -93,6 +95,8 @@ rearrange_first <- function(rule, args) {
     at <- at[[names(formals(rule$fn))[1]]]
   }
   x <- args[[at]]
+  if (rule$name %in% c("as.vector", "class<-")) check_same_type(x, args[-at])
+  if (rule$name == "attr<-" && !is_data(args[[3]])) args[[3]] <- vague_name
   if (is_masked(x) && rule$name %in% c("as.vector", "unname", "drop")) {
     x
   } else if (is_bundle(x) && !rule$name %in% c("unlist", "simplify2array")) {
@@ -100,6 +104,14 @@ rearrange_first <- function(rule, args) {
   } else {
     rearrange(rule, args, at)
   }
+}
+
+check_same_type <- function(x, mode) {
+  changes <- c("integer", "logical", "character", "complex")
+  if (!is_bundle(x) && !is_masked(x) && !isFALSE(numbers(x)$logical)) {
+    changes <- c(changes, "numeric", "double")
+  }
+  if (any(unlist(lapply(mode, known)) %in% changes)) refuse("a change of type")
 }
 
 rearrange_all <- function(rule, args) {

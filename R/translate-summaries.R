@@ -6,10 +6,11 @@ combine_rows <- function(op, x, rows = 1L) {
   flat <- flatten(x, x$size, lanes)
   count <- rows * max(length(lanes), 1L)
   columns <- x$size %/% rows
+  single <- rows == 1 && is.null(lanes)
   if (op %in% c("and", "or") && !isTRUE(x$logical)) flat <- flat != 0
-  result <- if (count == 1 && op == "add") {
+  result <- if (single && op == "add") {
     sum_of(flat)
-  } else if (count == 1 && op == "multiply" && columns > 1) {
+  } else if (single && op == "multiply" && columns > 1) {
     record("product", 1, list(flat))
   } else {
     reduce_columns(op, flat, count, columns)

@@ -45,31 +45,37 @@ is_repair <- function(node) {
   isTRUE(startsWith(node$op %||% "", "exact_"))
 }
 
-sum_terms <- function(x, count, depth = 12) {
+# `splits` limits the work on expressions that share their parts.
+sum_terms <- function(x, count, splits = list2env(list(left = 40))) {
   if (flat_length(x) == 1) {
-    return(count * x)
+    return(as.double(count) * x)
   }
   if (is_concrete(x)) {
     return(sum(as.double(x)))
   }
   node <- producer(x)
-  if (is.null(node$op) || depth == 0) {
-    return(plain_sum(x))
+  splits$left <- splits$left - 1
+  inner <- function(x) sum_terms(x, count, splits)
+  rewritten <- if (!is.null(node$op) && splits$left > 0) {
+    op <- if (is_repair(node)) "repair" else node$op
+    sum_operation(op, node$operands[[1]], node$operands[2][[1]], inner)
   }
-  inner <- function(x) sum_terms(x, count, depth - 1)
-  a <- node$operands[[1]]
-  b <- if (length(node$operands) > 1) node$operands[[2]]
-  switch(if (is_repair(node)) "repair" else node$op,
+  rewritten %||% plain_sum(x)
+}
+
+sum_operation <- function(op, a, b, inner) {
+  if (op %in% c("add", "subtract")) {
+    return(if (is_worth_splitting(a, b)) operate(op, inner(a), inner(b)))
+  }
+  switch(op,
     repair = inner(a),
-    add = if (is_worth_splitting(a, b)) inner(a) + inner(b),
-    subtract = if (is_worth_splitting(a, b)) inner(a) - inner(b),
     multiply = sum_product(a, b, inner),
     divide = if (flat_length(b) == 1) inner(a) / b,
     square = sum_squares(a),
     log = record("sum_log", 1, list(a)),
     log1p = if (made_by(a, "exp")) record("sum_log", 1, list(1 + a)),
     lgamma = sum_lgamma(a)
-  ) %||% plain_sum(x)
+  )
 }
 
 # Data less a mean can be far smaller than either, so that is summed as it is.

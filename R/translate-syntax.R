@@ -11,7 +11,7 @@ trace_first <- function(call, env) if (length(call) > 1) trace_expr(call[[2]], e
 
 trace_if <- function(call, env) {
   test <- trace_expr(call[[2]], env)
-  tape$call <- call[[2]]
+  blame(call[[2]], env)
   branch_on(test, function(truth) {
     if (truth) {
       trace_expr(call[[3]], env)
@@ -30,8 +30,11 @@ check_own_frame <- function(env) {
 
 trace_assignment <- function(call, env) {
   check_own_frame(env)
+  if (append_in_place(call[[2]], call[[3]], env)) {
+    return(unusable())
+  }
   value <- trace_expr(call[[3]], env)
-  tape$call <- call
+  blame(call, env)
   assign_to(call[[2]], value, env)
   value
 }
@@ -52,7 +55,7 @@ trace_dollar <- function(name) {
   function(call, env) {
     args <- list(trace_expr(call[[2]], env), as.character(call[[3]]))
     if (length(call) == 4) args["value"] <- list(trace_expr(call[[4]], env))
-    if (is.symbol(call[[1]])) tape$call <- call
+    if (is.symbol(call[[1]])) blame(call, env)
     tape$caller <- env
     run_rule(rule_named(name), args)
   }
@@ -131,7 +134,7 @@ trace_ifelse <- function(call, env) {
     speculate(run_named("any", picked, na.rm = TRUE), expr, env)
   }
   args <- list(test, arm(call$yes, TRUE), arm(call$no, FALSE))
-  tape$call <- call
+  blame(call, env)
   run_rule(rule_named("ifelse"), args)
 }
 
@@ -161,10 +164,9 @@ trace_stopifnot <- function(call, env) {
 # Errors in `expr` lead to `handler()`. Variables that it had changed by then
 # have no usable value on that path.
 trace_catching <- function(expr, env, handler) {
-  check_own_frame(env)
-  before <- variables_of(env)
   outer <- tape$context
-  block <- open_block(env)
+  before <- variables_of(outer$env)
+  block <- open_block(outer$env)
   catch <- tape$context$catch <- open_block()
   until_halt(leave(block, trace_expr(expr, env)))
   tape$context <- outer
@@ -172,7 +174,7 @@ trace_catching <- function(expr, env, handler) {
   before[changed] <- list(unusable())
   until_halt({
     close_block(catch, partial = TRUE)
-    set_variables(env, before)
+    set_variables(outer$env, before)
     leave(block, handler())
   })
   close_block(block)
@@ -252,11 +254,7 @@ trace_match_arg <- function(call, env) {
 
 # A formula over known values, for model.matrix().
 trace_formula <- function(call, env) {
-  scope <- new.env(parent = baseenv())
-  for (name in setdiff(all.names(call), c(all.vars(call), "~", "("))) {
-    scope[[name]] <- find_function(name, env)
-    if (!is_pure(scope[[name]], name)) refuse("a formula that calls ", name, "()")
-  }
+  scope <- list2env(check_formula(call, env), parent = baseenv())
   for (name in all.vars(call)) {
     if (!is.null(home_of(name, env))) {
       scope[[name]] <- known(read_variable(as.name(name), env))
@@ -314,5 +312,17 @@ special_forms <- function() {
     "::" = function(call, env) eval(call, baseenv()),
     ":::" = function(call, env) eval(call, baseenv()),
     "<<-" = function(call, env) refuse("an assignment outside the function")
+  )
+}
+
+# These would be refused anyway, but for a reason that says less.
+refused_forms <- function() {
+  refusing <- function(reason, names) {
+    each_named(names, function(call, env) refuse(reason))
+  }
+  random <- c("norm", "unif", "gamma", "beta", "binom", "pois", "exp", "t")
+  c(
+    refusing("random numbers", c(paste0("r", random), "sample", "set.seed")),
+    refusing("a side effect", c("print", "cat", "message", "warning"))
   )
 }

@@ -125,7 +125,7 @@ template <- function(x, values = rep(NA_real_, x$size)) {
 vague_name <- "\001vague"
 
 is_vague <- function(shape) {
-  labels <- c(shape[["names"]], unlist(shape[["dimnames"]]))
+  labels <- unlist(Filter(Negate(is.numeric), shape), use.names = FALSE)
   any(grepl(vague_name, labels, fixed = TRUE))
 }
 

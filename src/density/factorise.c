@@ -1,5 +1,5 @@
 /* Instructions that factor a matrix, by the LAPACK routines that R calls. The
- * adjoints are those of Giles (2008) and, for chol, Murray (2016). */
+ * adjoints are those of Giles (2008), Collected matrix derivative results. */
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -14,7 +14,8 @@ size_t scratch_cells(const instruction *ins) {
   switch (ins->kind) {
   case KIND_chol:
   case KIND_log_det:
-    return n * (2 * n + 6);
+  case KIND_eigen:
+    return n * (n + 6);
   case KIND_solve:
   case KIND_backsolve:
     return n * (n + m + 6);
@@ -57,12 +58,11 @@ static bool is_zero(const double *x, size_t count) {
   return true;
 }
 
-/* Solves for m columns by an upper triangle, on the "L"eft or the "R"ight. */
-static void divide(const char *side, bool transpose, const double *upper,
-                   double *x, int n, int m) {
+static void divide_by_triangle(const frame *f, bool transpose, double *x) {
+  const int n = f->ins->n, m = f->ins->m;
   const double one = 1;
   F77_CALL(dtrsm)
-  (side, "U", transpose ? "T" : "N", "N", &n, &m, &one, upper, &n, x,
+  ("L", "U", transpose ? "T" : "N", "N", &n, &m, &one, f->in[0], &n, x,
    &n FCONE FCONE FCONE FCONE);
 }
 
@@ -90,25 +90,28 @@ void chol_forward(const frame *f) {
   f->out[w.square] = info != 0;
 }
 
+/* The factorisation's own loops, run backwards. */
 void chol_backward(const frame *f) {
   const workspace w = workspace_of(f);
   const size_t n = w.order;
   if (!f->in_adjoint[0] || is_zero(f->out_adjoint, w.square))
     return;
-  /* The upper triangle of adjoint(U) U', with its diagonal halved. */
-  double *s = w.factor;
-  memset(s, 0, w.square * sizeof(double));
-  for (size_t j = 0; j < n; j++) {
-    for (size_t k = j; k < n; k++)
-      for (size_t i = 0; i <= j; i++)
-        s[i + j * n] += f->out_adjoint[i + k * n] * f->out[j + k * n];
-    s[j + j * n] /= 2;
+  copy(w.factor, f->out_adjoint, w.square);
+  for (size_t j = n; j-- > 0;) {
+    const double *u_j = f->out + j * n;
+    double *g_j = w.factor + j * n;
+    for (size_t i = j + 1; i-- > 0;) {
+      const double *u_i = f->out + i * n;
+      double *g_i = w.factor + i * n;
+      const double g = g_j[i] / (i == j ? 2 * u_i[i] : u_i[i]);
+      f->in_adjoint[0][i + j * n] += g;
+      g_i[i] -= g * u_j[i];
+      for (size_t k = 0; k < i; k++) {
+        g_j[k] -= g * u_i[k];
+        g_i[k] -= g * u_j[k];
+      }
+    }
   }
-  divide("L", false, f->out, s, w.n, w.n);
-  divide("R", true, f->out, s, w.n, w.n);
-  for (size_t j = 0; j < n; j++)
-    for (size_t i = 0; i <= j; i++)
-      f->in_adjoint[0][i + j * n] += s[i + j * n] + (i < j ? s[j + i * n] : 0);
 }
 
 /* As in solve(), by the estimate of the condition number. */
@@ -159,7 +162,7 @@ void solve_backward(const frame *f) {
 void backsolve_forward(const frame *f) {
   const workspace w = workspace_of(f);
   copy(f->out, f->in[1], w.sides);
-  divide("L", f->ins->k, f->in[0], f->out, w.n, w.m);
+  divide_by_triangle(f, f->ins->k, f->out);
   f->out[w.sides] = 0;
   for (size_t i = 0; i < w.square; i += w.order + 1)
     if (f->in[0][i] == 0)
@@ -172,11 +175,13 @@ void backsolve_backward(const frame *f) {
   if (is_zero(f->out_adjoint, w.sides))
     return;
   copy(w.side, f->out_adjoint, w.sides);
-  divide("L", !transposed, f->in[0], w.side, w.n, w.m);
+  divide_by_triangle(f, !transposed, w.side);
   pass_back(f, &w, transposed ? f->out : w.side, transposed ? w.side : f->out,
             true);
 }
 
+/* After the modulus and the sign come the factors and pivots, for the adjoint.
+ */
 void log_det_forward(const frame *f) {
   const workspace w = workspace_of(f);
   const bool regular = factor_lu(&w, f->in[0]);
@@ -186,18 +191,53 @@ void log_det_forward(const frame *f) {
     modulus += log(fabs(pivot));
     if ((pivot < 0) != (w.pivots[i] != (int)i + 1))
       sign = -sign;
+    f->out[2 + w.square + i] = w.pivots[i];
   }
   f->out[0] = modulus;
   f->out[1] = sign;
+  copy(f->out + 2, w.factor, w.square);
 }
 
 void log_det_backward(const frame *f) {
   const workspace w = workspace_of(f);
-  if (!f->in_adjoint[0] || *f->out_adjoint == 0 || !factor_lu(&w, f->in[0]))
+  const size_t n = w.order;
+  if (!f->in_adjoint[0] || *f->out_adjoint == 0 || !isfinite(*f->out))
     return;
+  copy(w.factor, f->out + 2, w.square);
+  for (size_t i = 0; i < n; i++) {
+    const double row = f->out[2 + w.square + i];
+    w.pivots[i] = row >= 1 && row <= w.n ? (int)row : 1;
+  }
+  int info;
+  F77_CALL(dgetri)(&w.n, w.factor, &w.n, w.pivots, w.work, &w.n, &info);
+  for (size_t j = 0; j < n; j++)
+    for (size_t i = 0; i < n; i++)
+      f->in_adjoint[0][i + j * n] += *f->out_adjoint * w.factor[j + i * n];
+}
+
+/* Of the lower triangle, in rising order, with the vectors after them. */
+void eigen_forward(const frame *f) {
+  const workspace w = workspace_of(f);
+  const int space = 4 * w.n;
+  bool finite = true;
   for (size_t i = 0; i < w.square; i++)
-    w.side[i] = i % (w.order + 1) == 0 ? *f->out_adjoint : 0;
-  solve_lu(&w, "T", w.side, w.n);
-  for (size_t i = 0; i < w.square; i++)
-    f->in_adjoint[0][i] += w.side[i];
+    finite = finite && isfinite(f->in[0][i]);
+  copy(w.factor, f->in[0], w.square);
+  int info = 1;
+  if (finite) {
+    F77_CALL(dsyev)
+    ("V", "L", &w.n, w.factor, &w.n, f->out, w.work, &space, &info FCONE FCONE);
+  }
+  copy(f->out + w.order, w.factor, w.square);
+  f->out[w.order + w.square] = info != 0;
+}
+
+void eigen_backward(const frame *f) {
+  const size_t n = (size_t)f->ins->n;
+  for (size_t k = 0; f->in_adjoint[0] && k < n; k++) {
+    const double *v = f->out + n + k * n, g = f->out_adjoint[k];
+    for (size_t j = 0; g != 0 && j < n; j++)
+      for (size_t i = j; i < n; i++)
+        f->in_adjoint[0][i + j * n] += (i == j ? g : 2 * g) * v[i] * v[j];
+  }
 }

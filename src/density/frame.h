@@ -54,6 +54,8 @@ void backsolve_forward(const frame *f);
 void backsolve_backward(const frame *f);
 void log_det_forward(const frame *f);
 void log_det_backward(const frame *f);
+void eigen_forward(const frame *f);
+void eigen_backward(const frame *f);
 
 /* The doubles of scratch that an instruction needs. */
 size_t scratch_cells(const instruction *ins);

@@ -21,6 +21,7 @@ static const struct {
     [KIND_solve] = {solve_forward, solve_backward},
     [KIND_backsolve] = {backsolve_forward, backsolve_backward},
     [KIND_log_det] = {log_det_forward, log_det_backward},
+    [KIND_eigen] = {eigen_forward, eigen_backward},
 };
 
 static inline size_t offset(int32_t mode, size_t start) {

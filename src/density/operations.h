@@ -80,6 +80,9 @@
   X(trigamma, trigamma(a),     tetragamma(a), 0, 0)                            \
   X(lchoose,  quiet_lchoose(a, b), lchoose_slope(a, b), 0, 0)                  \
   X(choose,   quiet_choose(a, b),  lchoose_slope(a, b) * y, 0, 0)              \
+  /* Of the known order b, times exp(-a). */                                   \
+  X(bessel_i, scaled_bessel(a, b), scaled_bessel(a, b + 1) - y +               \
+              (b == 0 ? 0 : b / a * y), 0, 0)                                  \
   X(pnorm,    normal_cdf(a),   exp(-a * a / 2) * M_1_SQRT_2PI, 0, 0)           \
   /* b asks for the lower tail, and c for logarithms. */                       \
   X(qnorm,    qnorm(a, 0, 1, b != 0, c != 0),                                  \

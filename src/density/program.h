@@ -16,7 +16,8 @@
 enum { PROGRAM_VERSION = 1, MAX_OPERANDS = 4, BLOCK_LENGTH = 512 };
 
 /* X(name, cells written, cells read at in[0], cells read at in[1]), in terms
- * of an instruction's n, k and m. A last cell written is a flag or a sign. */
+ * of an instruction's n, k and m. Where one cell more is written, it flags a
+ * matrix that can't be factored. */
 /* clang-format off */
 #define KINDS(X)                                                               \
   X(steps,     0,         0,     0)     /* n steps, from the m-th */           \
@@ -29,10 +30,11 @@ enum { PROGRAM_VERSION = 1, MAX_OPERANDS = 4, BLOCK_LENGTH = 512 };
   X(dot,       1,         n,     n)                                            \
   X(product,   1,         n,     0)                                            \
   X(matmul,    n * m,     n * k, k * m)                                        \
-  X(chol,      n * n + 1, n * n, 0)     /* the upper factor; is it singular */ \
+  X(chol,      n * n + 1, n * n, 0)     /* the upper factor */                 \
   X(solve,     n * m + 1, n * n, n * m)                                        \
   X(backsolve, n * m + 1, n * n, n * m) /* by the transpose if k is 1 */       \
-  X(log_det,   2,         n * n, 0)                                            \
+  X(log_det,   n * (n + 1) + 2, n * n, 0)                                      \
+  X(eigen,     n * (n + 1) + 1, n * n, 0)                                      \
   X(fail,      0,         1,     0)     /* an error, if the flag is set */     \
   X(reject,    0,         1,     0)     /* NaN, if the flag is set */
 /* clang-format on */

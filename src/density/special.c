@@ -10,6 +10,8 @@
 static const double tiny = 1e-300, huge = 1e300;
 
 double power(double x, double y) {
+  if (x == 1 || y == 0)
+    return 1;
   if (x < 0 && (isinf(y) || (isinf(x) && y != floor(y))))
     return NAN;
   return pow(x == 0 ? 0 : x, y);
@@ -83,11 +85,15 @@ double quiet_lchoose(double n, double k) {
 
 double quiet_choose(double n, double k) {
   k = nearbyint(k);
-  /* Of the factors n, n - 1, ..., n - k + 1, this many are negative. */
-  const double negative = fmax(0, k - fmax(0, floor(n) + 1));
-  const double size = exp(quiet_lchoose(n, k));
-  const double value = fmod(negative, 2) == 1 ? -size : size;
-  return is_whole(n) ? nearbyint(value) + 0 : value;
+  double value = k < 0 ? 0 : isnan(n + k) ? n + k : 1;
+  for (int j = 1; j <= k && k < 30; j++)
+    value *= (n - j + 1) / j;
+  if (k >= 30) {
+    /* Of the factors n, n - 1, ..., n - k + 1, this many are negative. */
+    const double negative = fmax(0, k - fmax(0, floor(n) + 1));
+    value = exp(quiet_lchoose(n, k)) * (fmod(negative, 2) == 1 ? -1 : 1);
+  }
+  return is_whole(n) ? nearbyint(value) : value;
 }
 
 double lchoose_slope(double n, double k) {
@@ -104,6 +110,16 @@ double quiet_dbeta(double x, double a, double b) {
   return dbeta(x, a, b, 1);
 }
 
+double scaled_bessel(double x, double order) {
+  double orders[8];
+  if (!(x >= 0 && order >= 0 && order <= 6))
+    return NAN;
+  /* Rmath warns where the series' first term is all that there is. */
+  if (x < 1e-8)
+    return power(x / 2, order) / tgamma(order + 1) * exp(-x);
+  return x > 1e5 ? 0 : bessel_i_ex(x, order, 2, orders);
+}
+
 /* erfc is the faster, but loses digits far out. */
 double normal_cdf(double x) {
   return x > -20 ? erfc(-x * M_SQRT1_2) / 2 : pnorm(x, 0, 1, 1, 0);
@@ -117,7 +133,7 @@ double log_normal_cdf(double x) {
 
 double log_pgamma(double x, double shape, double lower) {
   /* Rmath's continued fraction warns if it overflows; the limit is a step. */
-  if (shape > huge && x > 0 && isfinite(x))
+  if (shape > huge && isfinite(shape) && x > 0 && isfinite(x))
     return (x < shape) == (lower != 0) ? -INFINITY : 0;
   return pgamma(x, shape, 1, lower != 0, 1);
 }
@@ -132,8 +148,8 @@ static double beta_fraction(double x, double a, double b) {
   double value = 1, c = 1, d = 0;
   for (int i = 1; i < 20000; i++) {
     const double m = floor(i / 2.0);
-    const double term = i % 2 ? -(a + m) / (a + i - 1) * (a + b + m) / (a + i)
-                              : m / (a + i - 1) * (b - m) / (a + i);
+    const double term = i % 2 ? -(a + m) / (a + (i - 1)) * (a + b + m) / (a + i)
+                              : m / (a + (i - 1)) * (b - m) / (a + i);
     d = 1 / (1 + term * x * d);
     c = 1 + term * x / c;
     value *= c * d;

@@ -21,6 +21,9 @@ double lchoose_slope(double n, double k);
 /* The logarithm of the density. */
 double quiet_dbeta(double x, double a, double b);
 
+/* besselI(x, order, expon.scaled = TRUE), for orders from 0 to 6. */
+double scaled_bessel(double x, double order);
+
 double normal_cdf(double x);
 double log_normal_cdf(double x);
 double log_pt(double t, double freedom);

@@ -1,0 +1,95 @@
+# Compares translated functions with R.
+
+# R's value, NULL for an error, and NaN for a singular matrix.
+value_in_r <- function(f, x, args = list()) {
+  tryCatch(
+    as.double(suppressWarnings(do.call(f, c(list(x), args)))),
+    error = function(error) {
+      if (grepl("singular|not positive", conditionMessage(error))) NaN
+    }
+  )
+}
+
+same_value <- function(ours, theirs, tolerance = 1e-9) {
+  if (is.null(ours) || is.null(theirs)) {
+    return(is.null(ours) && is.null(theirs))
+  }
+  ours <- as.vector(ours)
+  if (!is.finite(ours) || !is.finite(theirs)) {
+    return(isTRUE(ours == theirs) || (is.na(ours) && is.na(theirs)))
+  }
+  abs(ours - theirs) <= tolerance * max(1, abs(theirs))
+}
+
+# Central differences, with NA wherever f has a kink or an edge nearby.
+differences <- function(f, x, h = 1e-6) {
+  at <- function(x) c(f(x), NA)[1]
+  centre <- at(x)
+  vapply(seq_along(x), function(i) {
+    step <- replace(0 * x, i, h)
+    up <- (at(x + step) - centre) / h
+    down <- (centre - at(x - step)) / h
+    smooth <- abs(up - down) < 1e-3 * max(1, abs(up)) && abs(centre) < 1e5
+    if (isTRUE(smooth)) (up + down) / 2 else NA_real_
+  }, 0)
+}
+
+same_gradient <- function(program, f, x) {
+  slopes <- differences(f, x)
+  ours <- attr(ergodic:::evaluate_program(program, x, TRUE), "gradient")
+  close <- abs(ours - slopes) <= 1e-4 * pmax(1, abs(slopes))
+  all(is.na(slopes) | close %in% TRUE)
+}
+
+# Expects R's value at each point, and its gradient at the first.
+expect_translates <- function(f, ..., args = list(), tolerance = 1e-9) {
+  points <- list(...)
+  if (length(points) == 0) {
+    points <- list(c(0.7, -0.4, 1.9), c(-1.2, 2.3, 0.1), c(0, 0, 0))
+  }
+  label <- deparse1(body(f))
+  program <- ergodic:::translate_density(f, args, points[[1]])
+  in_r <- function(x) value_in_r(f, x, args)
+  for (x in points) {
+    ours <- ergodic:::evaluate_program(program, x)
+    testthat::expect(
+      same_value(ours, in_r(x), tolerance),
+      sprintf(
+        "%s at %s is %s, but R gives %s.",
+        label, deparse1(x), deparse1(ours), deparse1(in_r(x))
+      )
+    )
+  }
+  testthat::expect(
+    same_gradient(program, in_r, points[[1]]),
+    paste("The gradient of", label, "is wrong.")
+  )
+  invisible(program)
+}
+
+# Weights that all differ notice a change of order.
+weighted_total <- function(x) sum(x * sqrt(seq_along(x)))
+
+# Each expression, as the body of a function of `x`.
+expect_all_translate <- function(..., points = list(), env = parent.frame()) {
+  for (expr in as.list(substitute(list(...)))[-1]) {
+    f <- function(x) NULL
+    body(f) <- bquote(weighted_total(.(expr)))
+    environment(f) <- list2env(list(weighted_total = weighted_total), parent = env)
+    tryCatch(
+      do.call(expect_translates, c(list(f), points)),
+      ergodic_refusal = function(refusal) {
+        testthat::fail(paste(deparse1(expr), conditionMessage(refusal)))
+      }
+    )
+  }
+}
+
+expect_refusal <- function(f, reason, init = c(1, 2), args = list()) {
+  refusal <- testthat::expect_error(
+    ergodic:::translate_density(f, args, init),
+    class = "ergodic_refusal"
+  )
+  testthat::expect_match(refusal$reason, reason)
+  invisible(refusal)
+}

@@ -1,0 +1,175 @@
+# Branches, loops, calls and errors, each against R.
+
+y <- c(0.3, -1.2, 2, 0.8, -0.1, 1.4, NA, 0.6)
+named <- list(c(a = 0.7, b = -0.4), c(a = -1.2, b = 2.3), c(a = 0, b = 0))
+expect_named_translates <- function(f) do.call(expect_translates, c(f, named))
+count_steps <- function(program) ncol(program$steps)
+
+test_that("branches and early returns follow the parameters", {
+  expect_all_translate(
+    if (x[1] > 0) x else -x, if (x[1] > 0 && x[2] < 0 || x[3] == 0) 1 else x[2],
+    switch("b", a = stop("no"), b = , c = x[1], 0), switch(2, stop("no"), x),
+    if (log(x[1]) > 0) 1 else 2, ifelse(x[1] > 0, x[1], stop("reached")),
+    x[1] > 0 && log(x[1]) > -1, x[1] < 0 || stop("reached"),
+    local({
+      if (x[1] < 0) return(list(a = 1, b = x)$b)
+      if (x[2] == 0) stop("reached")
+      stopifnot(x[3] > 1, "named" = is.numeric(x))
+      x^2
+    })
+  )
+})
+
+test_that("arguments are lazy, and matched as R matches them", {
+  guarded <- function(ok, value) if (ok) value else -1
+  checked <- function(x) if (x <= 0) stop("not positive at all") else log(x)
+  defaults <- function(a, scale = 2 * shift, ...) {
+    shift <- a + 1
+    if (missing(scale)) scale + sum(...) else -scale
+  }
+  adder <- function(n) function(x) x + n
+  expect_all_translate(
+    guarded(x[1] > 0, checked(x[1])), guarded(FALSE, undefined_variable),
+    defaults(x[1]), defaults(x[1], sc = x[2]), defaults(x[1], , x[2], 3),
+    adder(x[1])(x), (\(u, v = u) u * v)(x), stats::dnorm(sd = 2, x, l = TRUE)
+  )
+})
+
+test_that("a function is known by what it is, not by its name", {
+  dnorm <- function(x, ...) -abs(x)
+  `+` <- function(a, b) a - b
+  bell <- stats::dnorm
+  sum <- 3
+  expect_all_translate(dnorm(x, log = TRUE), x + 1, bell(x), sum(x) * sum)
+})
+
+test_that("a user's own generic is followed", {
+  area <- function(shape, x) UseMethod("area")
+  assign("area.square", function(shape, x) x^2)
+  shape <- structure(list(side = 2), class = "square")
+  expect_all_translate(area(shape, x) * shape$side)
+})
+
+test_that("a loop that only adds is one sum", {
+  f <- function(x, y) {
+    total <- 0
+    for (i in seq_along(y)) {
+      if (is.na(y[i])) next
+      if (y[i] > 0) total <- total + dnorm(y[i], x["a"], exp(x["b"]), TRUE)
+      total <- total - (y[i] * x[["b"]])^2
+    }
+    total
+  }
+  args <- list(args = list(y = rep(y, 200)))
+  expect_lt(count_steps(do.call(expect_translates, c(f, named, args))), 100)
+})
+
+test_that("recurrences carry numbers, vectors and matrices", {
+  expect_named_translates(function(x) {
+    state <- c(u = 1, v = x[["b"]])
+    previous <- older <- 0
+    path <- matrix(NA, 20, 2)
+    seen <- NULL
+    for (t in 1:20) {
+      older <- previous
+      previous <- state[["u"]]
+      state["u"] <- tanh(state["v"] * x["a"] + older)
+      if (state["u"] > 0.2) state <- state / 2 else state[["v"]] <- sin(t)
+      path[t, ] <- if (t == 1) state else path[t - 1, ] + state
+      seen <- c(seen, older, t)
+    }
+    sum(path * 1:40) + sum(seen * 1:40) + t + previous
+  })
+})
+
+test_that("a loop may end early, or fail, in any iteration", {
+  f <- function(x) {
+    for (i in 1:8) {
+      if (i * x[1] > 4) return(-1)
+      if (i * x[2] > 4) stop("reached")
+    }
+    x[1]
+  }
+  expect_translates(f, c(0.1, 0), c(1, 0.6), c(0.6, 1), c(1, 1), c(0, 1))
+  expect_translates(function(x) {
+    total <- 0
+    for (i in 1:8) {
+      if (total > 2) break
+      total <- total + x
+    }
+    repeat {
+      i <- 3
+      break
+    }
+    while (i < 6) i <- i + 1
+    total * i
+  }, 0.7, 0.1, 5)
+})
+
+test_that("a loop over data alone stays known", {
+  expect_named_translates(function(x) {
+    count <- 0
+    for (value in y) if (!is.na(value)) count <- count + 1
+    sum(rep(x, count))
+  })
+})
+
+test_that("a long recurrence is traced once, not once for each step", {
+  series <- sin(1:1e5)
+  f <- function(x) {
+    level <- numeric(length(series))
+    for (t in 2:length(series)) level[t] <- x[1] * level[t - 1] + series[t]
+    mean((level - x[2])^2)
+  }
+  # Unrolled, it would be far over the budget of calls.
+  expect_translates(f, c(0.5, 1))
+})
+
+test_that("long vectors run block by block, on every path", {
+  case <- long_case()
+  for (simd in c("portable", "best")) {
+    withr::local_envvar(ERGODIC_SIMD = simd)
+    program <- expect_translates(case$log_density, case$init, -case$init)
+  }
+  expect_true(any(program$code[match("fused", instruction_fields), ] > 1))
+})
+
+test_that("an arm that is not taken does not poison the gradient", {
+  gradient <- function(f, x) {
+    program <- translate_density(f, list(), x)
+    attr(evaluate_program(program, x, TRUE), "gradient")
+  }
+  x <- c(4, -1, 0, -2, 1, -3)
+  slopes <- c(0.25, 0, 0, 0, 0.5, 0)
+  expect_equal(gradient(function(x) sum(ifelse(x > 0, sqrt(x), 0)), x), slopes)
+  expect_equal(gradient(function(x) sum(sqrt(x)[x > 0]), x), slopes)
+  expect_equal(gradient(function(x) sum(sqrt(pmax(x, 0))[-3]), x), slopes)
+  expect_equal(gradient(function(x) if (x > 0) log(x) else 2 * x, -1), 2)
+  design <- cbind(1, c(y, y))
+  f <- function(x) sum(design %*% x, na.rm = TRUE)
+  expect_equal(gradient(f, 1:2), c(14, 2 * sum(y, na.rm = TRUE)))
+  f <- function(x) sum(dpois(c(0, 1, 0, 2, 0), c(0, 1, 1, 1, 1) * x, TRUE))
+  expect_equal(gradient(f, 3), -3)
+})
+
+test_that("sufficient statistics keep every digit far from zero", {
+  far <- 1e9 + sin(1:500)
+  time <- 1e6 + 1:500
+  f <- function(x) sum(dnorm(far, x[1], x[2], log = TRUE))
+  program <- translate_density(f, list(), 1:2)
+  for (x in list(c(1e9, 1), c(0, 2), c(Inf, 1), c(1e9, 0), c(1e9, -1))) {
+    expect_true(same_value(evaluate_program(program, x), value_in_r(f, x), 1e-12))
+  }
+  g <- function(x) -sum((far - x[1] - x[2] * time - x[3] * time)^2)
+  program <- translate_density(g, list(), 1:3)
+  for (x in list(c(1e9 - 1e6, 0.5, 0.5), c(1e9, 0, 0), c(0, Inf, 0))) {
+    expect_true(same_value(evaluate_program(program, x), value_in_r(g, x), 1e-7))
+  }
+})
+
+test_that("random programs give R's values, errors and gradients", {
+  withr::local_seed(1)
+  faults <- unlist(lapply(1:80, function(i) translation_fault(random_function())))
+  expect_identical(setdiff(faults, "refused"), character())
+  expect_lt(length(faults), 20)
+})

@@ -1,0 +1,121 @@
+test_that("the sample densities translate, with R's values and gradients", {
+  for (package in c("MASS", "boot", "nlme", "mvtnorm", "splines")) {
+    skip_if_not_installed(package)
+  }
+  withr::local_preserve_seed()
+  cases <- c(
+    source(test_path("fixtures", "densities.R"))$value,
+    source(test_path("fixtures", "more-densities.R"))$value
+  )
+  for (case in cases) {
+    near <- function(sd) case$init + rnorm(length(case$init), sd = sd)
+    expect_translates(
+      case$log_density, near(0.001), case$init, near(0.1), near(0.5),
+      args = case$args
+    )
+  }
+})
+
+test_that("a plain density is logged, and must not be negative", {
+  program <- translate_density(function(x) 1 - x^2, list(), 0, log = FALSE)
+  expect_equal(evaluate_program(program, 0.5), log(0.75))
+  expect_identical(evaluate_program(program, 1), -Inf)
+  expect_identical(evaluate_program(program, NaN), NaN)
+  expect_null(evaluate_program(program, 2))
+})
+
+test_that("a program is plain data that holds its own copy of the data", {
+  y <- c(1, 2, 4)
+  f <- function(x) -sum((y - x)^2)
+  program <- unserialize(serialize(translate_density(f, list(), 0), NULL))
+  y <- c(0, 0, 0)
+  expect_true(all(vapply(program, is.numeric, NA)))
+  expect_equal(evaluate_program(program, 1), -10)
+  expect_equal(evaluate_program(translate_density(f, list(), 0), 1), -3)
+})
+
+test_that("a constant density has a gradient of zero", {
+  expect_translates(function(x) 2, c(1, 2))
+  expect_translates(function(x) x[2], c(1, 2))
+})
+
+test_that("side effects are refused, and never happen", {
+  withr::local_seed(1)
+  seed <- .Random.seed
+  calls <- 0
+  store <- new.env()
+  makeActiveBinding("live", function() calls <<- calls + 1, environment())
+  expect_refusal(function(x) x[1] + rnorm(1), "random")
+  expect_refusal(function(x) x[1] + rchisq(1, 2), "no translation")
+  expect_refusal(function(x) sum(sapply(1:9, runif)), "random")
+  expect_refusal(function(x) sum(model.matrix(~ runif(3))), "formula")
+  expect_refusal(function(x) if (x[1] > 9) calls <<- 1 else 0, "outside")
+  expect_refusal(function(x) store$calls <- 1, "environment")
+  expect_refusal(function(x) assign("a", 1, store), "argument")
+  expect_refusal(function(x) x[1] * live, "active binding")
+  expect_silent(expect_refusal(function(x) print(x[1]), "side effect"))
+  expect_identical(list(calls, names(store), .Random.seed), list(0, character(), seed))
+})
+
+test_that("a refusal shows the user's own expression", {
+  f <- function(x) 1 + integrate(dnorm, -Inf, x[1])$value
+  expect_identical(expect_refusal(f, ".")$expression, "integrate(dnorm, -Inf, x[1])")
+  f <- function(x) sum(qt(exp(x), 3))
+  expect_identical(expect_refusal(f, ".")$expression, "qt(exp(x), 3)")
+  expect_refusal(function(x) x, "one number")
+  expect_refusal(function(x) if (x[1] > 0) 1, "one number")
+  expect_refusal(function(x) dt(x[1], 3, ncp = 1), "ncp")
+  expect_refusal(function(x) sum(x %*% diag(3)), "non-conformable")
+  expect_refusal(function(x) sum(x[x > 0] * 1:2), "length depends")
+  expect_refusal(function(x) sum(as.vector(x, "integer")), "type")
+  expect_refusal(function(x) {
+    while (x[1] > 1) x <- x / 2
+    x[1]
+  }, "loop whose length")
+  expect_refusal(function(x) {
+    value <- if (x[1] > 0) c(a = 1) else c(b = 2)
+    value["a"]
+  }, "names")
+})
+
+test_that("methods that can't be followed are refused", {
+  money <- structure(2, class = "money")
+  f <- function(x) x[1] * (money + 1)
+  assign("+.money", function(a, b) runif(1))
+  expect_refusal(f, "S3 method")
+  expect_refusal(function(x) x[1] * factor(2), "class factor")
+  assign("rev.numeric", function(x) x)
+  expect_refusal(function(x) rev(x)[1], "S3 method")
+  # A variable whose name looks like a method is no method.
+  assign("t.matrix", diag(2))
+  expect_translates(function(x) sum(t(x)), 1:2)
+})
+
+test_that("budgets stop what is too deep, too long or too large", {
+  deep <- function(x) if (x[1] < 1) 0 else deep(x / 2)
+  expect_refusal(deep, "nested more than")
+  expect_refusal(function(x) for (i in 1:1e9) x <- x + 1, "iterations")
+  expect_refusal(function(x) {
+    parts <- list()
+    for (i in 1:1e5) parts[[i]] <- x
+    parts[[1]][1]
+  }, "too long to unroll")
+  long <- function(x) NULL
+  body(long) <- Reduce(function(a, b) call("+", a, b), 1:6000, quote(x[1]))
+  expect_refusal(long, ".")
+})
+
+test_that("damaged programs are turned away or run to their end", {
+  withr::local_seed(1)
+  f <- function(x) {
+    if (x[1] < -5) stop("reached")
+    y <- solve(diag(3) + x %o% x, x)[c(1, 2, 3, 3, 2, 1)]
+    sum(dnorm(rowsum(y, rep(1:2, 3))[c(1, 2, 1, 2, 1)], log = TRUE))
+  }
+  program <- translate_density(f, list(), 1:3)
+  ran <- replicate(2000, runs_damaged(damage_program(program), 1:3))
+  expect_true(any(ran) && !all(ran))
+  expect_error(evaluate_program(program, 1:2), "number of parameters")
+  program$header[["version"]] <- 0L
+  expect_error(evaluate_program(program, 1:3), "another version")
+})
