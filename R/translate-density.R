@@ -6,7 +6,7 @@
 tape <- new.env(parent = emptyenv())
 
 translation_budgets <- c(
-  calls = 5e4, depth = 60, iterations = 2e6, elements = 1e9, steps = 1e7
+  calls = 5e4, depth = 30, iterations = 2e6, elements = 1e9, steps = 1e7
 )
 
 translate_density <- function(f, args, init, log = TRUE) {

@@ -96,9 +96,11 @@ new_promise <- function(expr, env, default = FALSE) {
   `class<-`(list2env(promise, parent = emptyenv()), "ergodic_promise")
 }
 
+is_empty_argument <- function(x) is.environment(x) && rlang::is_missing(x$expr)
+
 # A value holds only on the path that forced it, and another forces it again.
 force_promise <- function(promise) {
-  if (rlang::is_missing(promise$expr)) refuse("an argument that is missing")
+  if (is_empty_argument(promise)) refuse("an argument that is missing")
   if (!is.language(promise$expr)) {
     return(settle(promise$expr))
   }
@@ -188,7 +190,7 @@ trace_arguments <- function(call, env, name) {
 
 # An empty index means all, as TRUE does, except that x[] keeps its shape.
 fill_empty_indices <- function(promises) {
-  empty <- vapply(promises, function(x) rlang::is_missing(x$expr), NA)
+  empty <- vapply(promises, is_empty_argument, NA)
   promises[empty] <- list(new_promise(TRUE, NULL))
   indices <- sum(!rlang::names2(promises) %in% c("value", "drop")) - 1
   if (indices == 1 && is.null(promises$value)) promises[!empty] else promises
@@ -236,6 +238,7 @@ trace_closure <- function(fn, promises, caller = tape$caller) {
     attr(env, "blamed") <- tape$call
   }
   given <- match_arguments(fn, promises)
+  given <- given[!vapply(given, is_empty_argument, NA)]
   defaults <- formals(fn)
   for (name in setdiff(names(defaults), names(given))) {
     env[[name]] <- if (name != "...") new_promise(defaults[[name]], env, TRUE)

@@ -55,7 +55,7 @@ check_methods <- function(name, args) {
 check_object <- function(name, x, args) {
   if (isS4(x)) refuse("an S4 object")
   if (is.environment(x)) check_environment(name, args)
-  if (inherits(x, "formula")) check_formula(x, environment(x))
+  if (inherits(x, "formula")) formula_functions(x, environment(x))
   classes <- oldClass(x)
   if (is.list(x) && !name %in% c("$", "[[", "length", "names", "list")) {
     items <- Filter(is_concrete, Filter(is.object, unclass(x)))
@@ -79,7 +79,7 @@ check_environment <- function(name, args) {
 }
 
 # The functions that a formula calls, all of which must be pure.
-check_formula <- function(formula, env) {
+formula_functions <- function(formula, env) {
   names <- setdiff(all.names(formula), c(all.vars(formula), "~", "(", "I"))
   lapply(stats::setNames(nm = names), function(name) {
     fn <- find_function(name, env)

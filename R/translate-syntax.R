@@ -254,7 +254,7 @@ trace_match_arg <- function(call, env) {
 
 # A formula over known values, for model.matrix().
 trace_formula <- function(call, env) {
-  scope <- list2env(check_formula(call, env), parent = baseenv())
+  scope <- list2env(formula_functions(call, env), parent = baseenv())
   for (name in all.vars(call)) {
     if (!is.null(home_of(name, env))) {
       scope[[name]] <- known(read_variable(as.name(name), env))

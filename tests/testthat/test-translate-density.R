@@ -51,7 +51,7 @@ test_that("side effects are refused, and never happen", {
   expect_refusal(function(x) sum(model.matrix(~ runif(3))), "formula")
   expect_refusal(function(x) if (x[1] > 9) calls <<- 1 else 0, "outside")
   expect_refusal(function(x) store$calls <- 1, "environment")
-  expect_refusal(function(x) assign("a", 1, store), "argument")
+  expect_refusal(function(x) assign("a", 1, store), "environment")
   expect_refusal(function(x) x[1] * live, "active binding")
   expect_silent(expect_refusal(function(x) print(x[1]), "side effect"))
   expect_identical(list(calls, names(store), .Random.seed), list(0, character(), seed))
