@@ -56,7 +56,7 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
   if (bounds[1] >= bounds[2]) abort("{.arg lower} must be below {.arg upper}.")
   model <- list(
     user = density[c("f", "args")], variables = density$variables,
-    density = density["log"]
+    density = density["log"], engine = "r"
   )
   run_density(model, function(inputs) {
     evaluate <- function(x) {

@@ -10,7 +10,7 @@ gibbs_starts <- function(init, steps) {
     intersect(step$arguments, variables[position:length(variables)])
   }))
   lapply(if (length(init) == 0) list(list()) else init, function(start) {
-    start <- start_as_list(start, variables)
+    start <- start_as_list(start, steps)
     absent <- shorten(setdiff(needed, names(start)))
     if (length(absent) > 0) {
       abort(c(
@@ -23,17 +23,23 @@ gibbs_starts <- function(init, steps) {
   })
 }
 
-start_as_list <- function(start, variables) {
+start_as_list <- function(start, steps) {
+  variables <- names(steps)
   if (!is.list(start)) {
     start <- c(check_numbers(start, arg = "init"))
-    if (is.null(names(start))) {
+    if (is.null(names(start)) && length(variables) == 1) {
+      start <- rlang::set_names(list(start), variables)
+    } else if (is.null(names(start))) {
       start <- match_values(start, rlang::rep_named(variables, 0), "init")
     }
   }
   if (length(start) > 0) check_names(start, "init")
   Map(names(start), start, f = function(name, value) {
     if (!name %in% variables) abort_unknown("`init` variable", name, variables)
-    if (is.logical(value) && !anyNA(value)) value <- value + 0
+    flags <- is.logical(value) && length(value) > 0 && !anyNA(value)
+    if (flags && !steps[[name]]$metropolis) {
+      return(value)
+    }
     check_numbers(value, arg = paste0("init$", name))
   })
 }
@@ -166,17 +172,20 @@ check_within <- function(x, bounds) {
   }
 }
 
-# As for a density, one that is never negative is probably not a logarithm.
-check_log_scale <- function(step, env) {
+# A step's log conditional at the values in `env`, as R/density-starts.R takes a
+# density.
+step_density <- function(step, env) {
   shape <- env[[step$name]]
   f <- function(x) {
     moved <- rlang::set_names(list(as_shape(shape, x)), step$name)
     eval(step_call(step), moved, env)
   }
-  bounds <- step_bounds(step, shape)
-  values <- outward_values(
-    list(user = list(f = f), density = c(bounds, log = TRUE)), as.double(shape)
-  )
+  list(user = list(f = f), density = c(step_bounds(step, shape), log = TRUE))
+}
+
+# One that is never negative is probably not a logarithm.
+check_log_scale <- function(step, env) {
+  values <- outward_values(step_density(step, env), as.double(env[[step$name]]))
   if (all(values >= 0) && any(values != values[1])) {
     warn(class = "ergodic_never_negative", c(
       "{step_title(step)} is never negative, so it does not look like a log
@@ -185,6 +194,18 @@ check_log_scale <- function(step, env) {
            negative log likelihood, change its sign."
     ))
   }
+}
+
+# The trial sweep ended where the joint density is positive, and each of these
+# moves keeps it so.
+disperse_steps <- function(model, steps) {
+  env <- gibbs_env(model$user, model$shapes)
+  for (step in Filter(\(step) step$metropolis, steps)) {
+    x <- env[[step$name]]
+    moved <- disperse(step_density(step, env), as.double(x))
+    env[[step$name]] <- as_shape(x, moved)
+  }
+  mget(names(steps), env)
 }
 
 # A start as the kernel holds it. What it lacks is drawn before it is used.

@@ -34,9 +34,10 @@
 #' @param conditionals A named list with an element for each variable: a
 #'   function that draws it, or a [step_metropolis()].
 #' @param init A named list of starting values. Only the variables that are used
-#'   before they are first drawn need one. All chains begin there, unless you
-#'   give an unnamed list with a start for each chain. Starts that are far apart
-#'   make the convergence check stricter.
+#'   before they are first drawn need one. An unnamed list holds a start for
+#'   each chain, and starts that are far apart make the convergence check
+#'   stricter. Given one start, all chains begin there, except that a
+#'   [step_metropolis()] disperses its variable in those after the first.
 #' @inheritParams run_controls
 #' @return An [ergodic_fit], with variables such as `theta`, `beta[1]` and
 #'   `Sigma[1,2]`.
@@ -66,7 +67,11 @@ gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
   starts <- gibbs_starts(controls$init, steps)
   shapes <- withr::with_seed(1, try_conditionals(user, steps, starts[[1]]))
   model <- gibbs_model(user, steps, shapes)
+  walks <- any(vapply(steps, `[[`, TRUE, "metropolis"))
   start <- function(chain) {
+    if (walks && chain > length(starts)) {
+      return(gibbs_point(model, disperse_steps(model, steps)))
+    }
     gibbs_point(model, starts[[min(chain, length(starts))]])
   }
   fit_model(model, controls, start, call)

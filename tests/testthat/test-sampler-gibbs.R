@@ -130,6 +130,19 @@ test_that("steps account for bounds, and tune each element from far away", {
   )
 })
 
+test_that("a lone start is dispersed, so that a second mode shows", {
+  step <- step_metropolis(\(x) -1000 * (abs(x) - 0.2)^2)
+  fit <- tiny(list(x = step), 0.5, chains = 30)
+  expect_setequal(sign(as.array(fit)[1, , ]), c(-1, 1))
+})
+
+test_that("a logical start stays logical, and one variable needs no name", {
+  fit <- tiny(list(a = \(z) (4:6)[z], z = \(z) z), list(z = 1:3 == 2))
+  expect_identical(as.matrix(fit)[[1, "a"]], 5)
+  fit <- tiny(list(a = \(a) a), c(3, 4))
+  expect_identical(as.matrix(fit)[1, ], c(`a[1]` = 3, `a[2]` = 4))
+})
+
 test_that("NaN and singular matrices reject a proposal, with one warning", {
   for (f in list(\(x) log(x) - x, \(x) 2 * log(chol(x)) - x)) {
     expect_warning(
@@ -162,7 +175,8 @@ test_that("an unusable result names its conditional, early or late", {
 
 test_that("an unusable log conditional is named", {
   walk <- function(f, ...) {
-    tiny(list(n = \(n) n + 1, x = step_metropolis(f, ...)), c(n = 0, x = 1))
+    conditionals <- list(n = \(n) n + 1, x = step_metropolis(f, ...))
+    tiny(conditionals, c(n = 0, x = 1), chains = 1)
   }
   expect_refusal(walk(\(x) -c(x, x)), "log conditional of `x`.*sum")
   expect_refusal(walk(\(x) log(x - 1)), "`x` is `-Inf` at x = 1")
