@@ -27,9 +27,10 @@ gibbs(
 function that draws it, or a \code{\link[=step_metropolis]{step_metropolis()}}.}
 
 \item{init}{A named list of starting values. Only the variables that are used
-before they are first drawn need one. All chains begin there, unless you
-give an unnamed list with a start for each chain. Starts that are far apart
-make the convergence check stricter.}
+before they are first drawn need one. An unnamed list holds a start for
+each chain, and starts that are far apart make the convergence check
+stricter. Given one start, all chains begin there, except that a
+\code{\link[=step_metropolis]{step_metropolis()}} disperses its variable in those after the first.}
 
 \item{draws}{Draws kept per chain: exactly this many, whatever \code{thin} is.}
 
