@@ -50,6 +50,9 @@ as_groups <- function(x, data, arg, quiet) {
 
 formula_groups <- function(formula, data, quiet) {
   check_formula(formula)
+  if (inherits(data, "tbl_lazy")) {
+    return(database_groups(formula, data, quiet))
+  }
   if (!is.null(data) && !is.list(data) && !is.environment(data)) {
     abort_argument("data", "a data frame", data)
   }
@@ -94,17 +97,20 @@ reduce_rows <- function(y, group, outcome, quiet, group_term = NULL) {
   used <- moments["n", ] > 0
   moments <- as.list(as.data.frame(t(moments[, used, drop = FALSE])))
   check_moments(moments, outcome)
-  dropped <- length(y) - sum(moments$n)
-  if (dropped > 0) {
-    inform(
-      "Dropped {dropped} observation{?s} of {.arg {outcome}} with a missing
-       {if (is.factor(group)) 'value or label' else 'value'}.", quiet
-    )
-  }
+  inform_dropped(length(y) - sum(moments$n), outcome, is.factor(group), quiet)
   new_groups(
     labels[used], moments$n, moments$mean, moments$squares, outcome,
     list(list(y = y, group = group)), group_term
   )
+}
+
+inform_dropped <- function(dropped, outcome, grouped, quiet) {
+  if (dropped > 0) {
+    inform(
+      "Dropped {dropped} observation{?s} of {.arg {outcome}} with a missing
+       {if (grouped) 'value or label' else 'value'}.", quiet
+    )
+  }
 }
 
 check_moments <- function(moments, name) {

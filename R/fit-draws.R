@@ -15,6 +15,7 @@
 #' @export
 as.array.ergodic_fit <- function(x, variables = NULL, ...) {
   check_no_dots(...)
+  check_is_fit(x)
   if (is.null(variables)) {
     return(x$draws)
   }
@@ -40,11 +41,12 @@ as.data.frame.ergodic_fit <- function(x,
                                       row.names = NULL, # nolint: object_name.
                                       optional = FALSE, ..., variables = NULL) {
   if (!is.null(row.names)) abort("Give {.arg variables} by name.")
+  check_is_fit(x)
   extra <- list(...)
   extra$stringsAsFactors <- NULL # nolint: object_name.
   do.call(check_no_dots, extra)
   chosen <- select_variables(variables, fit_variables(x))
-  columns <- lapply(chosen, function(j) c(x$draws[, , j]))
+  columns <- draw_columns(x, fit_variables(x)[chosen])
   list2DF(c(stats::setNames(columns, fit_variables(x)[chosen]), list(
     .chain = rep(seq_len(ncol(x$draws)), each = nrow(x$draws)),
     .iteration = rep(seq_len(nrow(x$draws)), ncol(x$draws)),
@@ -55,11 +57,6 @@ as.data.frame.ergodic_fit <- function(x,
 fit_variables <- function(fit) dimnames(fit$draws)[[3]]
 
 draw_count <- function(fit) nrow(fit$draws) * ncol(fit$draws)
-
-check_is_fit <- function(fit, arg = deparse(substitute(fit))) {
-  check_supplied(fit, arg)
-  if (!inherits(fit, "ergodic_fit")) abort_argument(arg, "a fit", fit)
-}
 
 kept_positions <- function(fit, variables) {
   found <- match(variables, fit_variables(fit))

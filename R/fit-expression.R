@@ -15,8 +15,7 @@ evaluate_draws <- function(quosure, scope, count, vectorise = TRUE) {
 # `batches` binds each variable, and reads it only if it is used. `local` are
 # the names that the expression itself binds.
 new_context <- function(quosure, scope, count) {
-  env <- rlang::quo_get_env(quosure)
-  if (identical(env, emptyenv())) env <- baseenv()
+  env <- quosure_env(quosure)
   batches <- new.env(parent = env)
   Map(names(scope), scope, f = function(name, entry) {
     delayedAssign(name, read_batch(entry), assign.env = batches)
@@ -25,6 +24,12 @@ new_context <- function(quosure, scope, count) {
     scope = scope, count = count, env = env, batches = batches,
     local = bound_names(rlang::quo_get_expr(quosure))
   )
+}
+
+# A constant comes with no environment.
+quosure_env <- function(quosure) {
+  env <- rlang::quo_get_env(quosure)
+  if (identical(env, emptyenv())) baseenv() else env
 }
 
 bound_names <- function(expr) {
@@ -52,6 +57,7 @@ resolve_names <- function(expr, context) {
   }
   if (rlang::is_call(expr, "function")) {
     context$scope[names(expr[[2]])] <- NULL
+    expr[2] <- list(as.pairlist(lapply(expr[[2]], resolve_names, context)))
   }
   parts <- if (rlang::is_call(expr, c("$", "@"))) 2 else seq_along(expr)
   for (i in parts) expr[i] <- list(resolve_names(expr[[i]], context))

@@ -17,6 +17,7 @@
 #' @export
 predict.ergodic_fit <- function(object, newdata = NULL, type = "draws", ...) {
   check_no_dots(...)
+  check_is_fit(object)
   method <- model_family(object$model)$predict %||% predict_groups
   method(object, newdata, type)
 }
@@ -29,15 +30,14 @@ predict_groups <- function(fit, newdata, type) {
   labels <- new_labels(fit$model$data, newdata)
   check_memory(draw_count(fit), 4 * length(labels))
   parameters <- group_parameters(fit, labels)
-  count <- length(parameters$mean)
-  errors <- if (is.null(parameters$df)) {
-    stats::rnorm(count)
-  } else {
-    stats::rt(count, parameters$df)
-  }
+  errors <- draw_errors(length(parameters$mean), parameters$df)
   new <- parameters$mean + parameters$sd * errors
   colnames(new) <- labels
   new
+}
+
+draw_errors <- function(count, df) {
+  if (is.null(df)) stats::rnorm(count) else stats::rt(count, df)
 }
 
 # The distribution of an observation from each labelled group: matrices `mean`

@@ -12,6 +12,7 @@
 #' gibbs_compare(score ~ school, data = math_scores)
 #' @export
 print.ergodic_fit <- function(x, ..., rows = 15) {
+  check_is_fit(x)
   rows <- check_count(rows)
   model <- x$model
   shown <- shown_variables(x)

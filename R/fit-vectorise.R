@@ -28,15 +28,17 @@ vectorise <- function(expr, frame, count) {
 apply_rule <- function(name, args, count) {
   f <- standard_function(name)
   varying <- vapply(args, is_batch, TRUE)
-  firsts <- replace(args, varying, lapply(args[varying], `[[`, "first"))
-  first <- do.call(f, firsts, quote = FALSE)
+  firsts <- lapply(args, first_value)
+  stopifnot(vapply(firsts, \(x) rlang::is_missing(x) || !is.language(x), TRUE))
+  first <- do.call(f, firsts)
   if (!any(varying) || name %in% shape_functions) {
     return(first)
   }
+  # A long vector of data at every draw would not fit in memory.
+  widest <- max(lengths(firsts[varying]), most_vectorised / count)
   stopifnot(
-    is.atomic(first), !is.object(first), length(first) > 0,
-    !vapply(firsts, is.object, TRUE), !vapply(firsts, is.language, TRUE) |
-      vapply(firsts, rlang::is_missing, TRUE)
+    is.atomic(first), !vapply(c(list(first), firsts), is.object, TRUE),
+    length(first) > 0, c(length(first), lengths(firsts)) <= widest
   )
   columns <- if (name %in% elementwise_functions) {
     elementwise_columns(f, args, length(first), count)
@@ -48,7 +50,15 @@ apply_rule <- function(name, args, count) {
   }
   stopifnot(length(columns) == length(first))
   if (name %in% c("which.max", "which.min")) first <- unname(first)
+  # The other draws may need a wider type than the first, as in ifelse().
+  first[] <- c(first[0], unlist(lapply(columns, `[`, 0)), first)
   new_batch(first, lapply(unname(columns), as.vector, typeof(first)))
+}
+
+most_vectorised <- 5e7
+
+first_value <- function(x) {
+  if (rlang::is_missing(x) || !is_batch(x)) rlang::maybe_missing(x) else x$first
 }
 
 # Functions go by identity, since a user may define their own `max`.
@@ -68,7 +78,11 @@ known_function <- function(head, frame) {
 standard_function <- function(name) get(name, asNamespace("stats"))
 
 as_columns <- function(x, count = 1) {
-  if (is_batch(x)) x$columns else lapply(unname(x), rep_len, count)
+  if (is_batch(x)) {
+    return(x$columns)
+  }
+  stopifnot(is.atomic(x), !is.object(x))
+  lapply(unname(x), rep_len, count)
 }
 
 elementwise_columns <- function(f, args, size, count) {
@@ -97,10 +111,8 @@ gather_columns <- function(f, args, count) {
   columns <- list()
   for (i in data) {
     own <- as_columns(args[[i]], count)
-    slots <- if (is_batch(args[[i]])) args[[i]]$first else args[[i]]
-    args[[i]] <- `attributes<-`(
-      length(columns) + seq_along(own), attributes(slots)
-    )
+    slots <- length(columns) + seq_along(own)
+    args[[i]] <- `attributes<-`(slots, attributes(first_value(args[[i]])))
     columns <- c(columns, own)
   }
   slots <- do.call(f, args)
@@ -110,9 +122,7 @@ gather_columns <- function(f, args, count) {
 
 # A rule for a function of all the elements of all its arguments.
 fold_rule <- function(f) {
-  function(args, count) {
-    list(Reduce(f, do.call(c, lapply(args, as_columns, count))))
-  }
+  function(args, count) list(f(do.call(c, lapply(args, as_columns, count))))
 }
 
 # A rule for a function of one vector, from a function of its columns.
@@ -141,7 +151,7 @@ which_largest <- function(columns) {
 }
 
 matrix_product <- function(args, count) {
-  firsts <- lapply(args, function(x) if (is_batch(x)) x$first else x)
+  firsts <- lapply(args, first_value)
   size <- dim(firsts[[1]] %*% firsts[[2]])
   left <- matrix(as_columns(args[[1]]), nrow = size[1])
   right <- matrix(as_columns(args[[2]]), ncol = size[2])
@@ -152,9 +162,12 @@ matrix_product <- function(args, count) {
 }
 
 column_rules <- list(
-  sum = fold_rule(`+`), prod = fold_rule(function(a, b) as.double(a) * b),
-  min = fold_rule(pmin), max = fold_rule(pmax),
-  any = fold_rule(`|`), all = fold_rule(`&`),
+  sum = fold_rule(function(x) rowSums(do.call(cbind, x))),
+  prod = fold_rule(function(x) Reduce(`*`, x, 1)),
+  min = fold_rule(function(x) do.call(pmin, x)),
+  max = fold_rule(function(x) do.call(pmax, x)),
+  any = fold_rule(function(x) Reduce(`|`, x, FALSE)),
+  all = fold_rule(function(x) Reduce(`&`, x, TRUE)),
   mean = vector_rule(function(x) list(column_mean(x))),
   var = vector_rule(function(x) list(column_variance(x))),
   sd = vector_rule(function(x) list(sqrt(column_variance(x)))),
@@ -196,9 +209,11 @@ vectorise_if <- function(args, walk, frame) {
     return(walk(args[[if (test) 2 else 3]]))
   }
   sides <- lapply(args[2:3], function(x) as_columns(branch(x, walk)))
-  stopifnot(lengths(sides) == 1, !vapply(sides, \(x) is.object(x[[1]]), TRUE))
-  stopifnot(vapply(sides, \(x) is.character(x[[1]]), TRUE) |> diff() == 0)
-  value <- ifelse(test, sides[[1]][[1]], sides[[2]][[1]])
+  stopifnot(lengths(sides) == 1)
+  yes <- sides[[1]][[1]]
+  no <- sides[[2]][[1]]
+  stopifnot(is.character(yes) == is.character(no))
+  value <- ifelse(test, yes, no)
   new_batch(value[1], list(value))
 }
 
@@ -208,9 +223,9 @@ vectorise_names <- function(args, walk, frame) {
   inner <- args[[1]]
   if (!rlang::is_call(inner, c("which.max", "which.min"), n = 1)) {
     value <- walk(inner)
-    own <- is.name(inner) && !exists(as.character(inner), frame, inherits = FALSE)
+    own <- is.name(inner) && !is_name_in(inner, names(frame))
     stopifnot(own || !is_batch(value))
-    return(names(if (is_batch(value)) value$first else value))
+    return(names(first_value(value)))
   }
   labels <- vectorise_names(list(inner[[2]]), walk, frame)
   stopifnot(!is.null(labels))

@@ -52,11 +52,12 @@ bin_counts <- function(x, window, bins) {
 
 # The outline of a histogram, as a density.
 histogram_curve <- function(sorted, window) {
-  bins <- min(max(ceiling(2.5 * length(sorted)^(1 / 3)), 10), 100)
+  bins <- min(max(ceiling(2 * length(sorted)^(1 / 3)), 10), 100)
   edges <- seq(window[1], window[2], length.out = bins + 1)
   heights <- bin_counts(sorted, window, bins) / length(sorted) /
     (diff(window) / bins)
-  data.frame(x = c(rbind(edges[-bins - 1], edges[-1])), y = rep(heights, each = 2))
+  sides <- rbind(edges[-bins - 1], edges[-1])
+  data.frame(x = c(sides), y = rep(heights, each = 2))
 }
 
 # The outline of a bar for each value's share.

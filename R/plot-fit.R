@@ -22,7 +22,7 @@
 #'   angles, and a point grows where Metropolis rejects and stays. Fit with
 #'   `warmup = 0, thin = 1` to see every step from the start.
 #' * `"predictive"`: the data against `replicates` data sets from
-#'   `simulate()`. It takes the labels of up to 12
+#'   [simulate()][simulate.ergodic_fit]. It takes the labels of up to 12
 #'   `groups`.
 #'
 #' Some models add types of their own, which their help pages describe.
@@ -40,6 +40,7 @@
 #' plot(fit, "posterior", variables = "effect_size", rope = c(-0.1, 0.1))
 #' @export
 plot.ergodic_fit <- function(x, type = NULL, ...) {
+  check_is_fit(x)
   own <- model_family(x$model)$plots
   types <- c(own, shared_plots()[setdiff(names(shared_plots()), names(own))])
   if (is.null(type)) {
@@ -58,7 +59,11 @@ autoplot.ergodic_fit <- function(object, type = NULL, ...) {
 }
 
 shared_plots <- function() {
-  list(posterior = plot_posterior)
+  list(
+    posterior = plot_posterior, trace = plot_trace, rank = plot_rank,
+    acf = plot_acf, pairs = plot_pairs, path = plot_path,
+    predictive = plot_predictive
+  )
 }
 
 # The names that the user asked for, or else the kept ones among `usual`.

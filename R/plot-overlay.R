@@ -44,24 +44,26 @@ marginal_prior <- function(prior, variance) {
   }
 }
 
-# The user's log density at each row of `points`, or -Inf where it has none.
-target_values <- function(model, points) {
+# Gives the user's log density at each row of a matrix, or -Inf where it has
+# none. It calls a copy, since the function may change its own variables.
+target_function <- function(model) {
+  model$user <- capture_globals(model$user)
   log_density <- density_function(model)
-  at <- function(point) {
-    value <- tryCatch(as.double(log_density(point)), error = function(e) NA)
-    if (length(value) == 1 && !is.na(value)) value else -Inf
+  function(points) {
+    values <- withr::with_preserve_seed(apply(unname(points), 1, log_density))
+    replace(values, is.na(values), -Inf)
   }
-  withr::with_preserve_seed(suppressWarnings(apply(points, 1, at)))
 }
 
 # The normalised target of a one-dimensional fit.
 target_curve <- function(model, sorted, window, discrete) {
   edges <- seq(window[1], window[2], length.out = 401)
   x <- if (discrete) unique(sorted) else (edges[-1] + edges[-401]) / 2
-  log_y <- target_values(model, cbind(x))
+  target <- target_function(model)
+  log_y <- target(cbind(x))
   top <- max(log_y)
   if (is.finite(top)) {
-    density <- function(x) exp(target_values(model, cbind(x)) - top)
+    density <- function(x) exp(target(cbind(x)) - top)
     y <- exp(log_y - top)
     total <- if (discrete) sum(y) else target_mass(density, sorted, window, model)
     if (isTRUE(total > 0)) data.frame(x = x, y = y / total, line = "Target")
@@ -71,7 +73,7 @@ target_curve <- function(model, sorted, window, discrete) {
 # The integral over the whole support, in pieces that follow the draws and in
 # units of the window. So a chain that missed a tail does not match the curve.
 target_mass <- function(density, sorted, window, model) {
-  bounds <- c(model$density$lower %||% -Inf, model$density$upper %||% Inf)
+  bounds <- c(model$density$lower, model$density$upper)
   width <- diff(window)
   cuts <- sort(unique(c(window, sorted[spaced(length(sorted), 12)])))
   beyond <- c(cuts[1] - width * 4^(2:-1), cuts[length(cuts)] + width * 4^(-1:2))

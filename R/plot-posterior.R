@@ -56,7 +56,8 @@ describe_posterior <- function(fit, ends, words, marks) {
     },
     if (!is.null(marks$rope)) {
       inside <- format_percent(mean(x >= marks$rope[1] & x <= marks$rope[2]))
-      paste(inside, "within", paste(format_number(marks$rope), collapse = " to "))
+      region <- paste(format_number(marks$rope), collapse = " to ")
+      paste(inside, "within", region)
     }
   )
   paste0(
@@ -84,7 +85,8 @@ mark_layers <- function(marks) {
 
 plot_densities <- function(fit, ends, words, marks, prior) {
   variables <- rownames(ends)
-  own <- if (fit$model$prior_only) "Prior draws" else "Posterior"
+  plain <- fit$model$prior_only || !is.null(fit$model$density)
+  own <- if (plain) "Draws" else "Posterior"
   panels <- lapply(stats::setNames(nm = variables), function(name) {
     density_panel(fit, name, ends[name, ], unlist(marks), prior)
   })
@@ -94,7 +96,9 @@ plot_densities <- function(fit, ends, words, marks, prior) {
   lines$line <- factor(lines$line, kinds)
   discrete <- all(vapply(panels, `[[`, TRUE, "discrete"))
   new_plot(lines, x = "x", y = "y") +
-    ggplot2::geom_polygon(columns_aes(fill = "fill"), cbind(part("shade"), fill = words)) +
+    ggplot2::geom_polygon(
+      columns_aes(fill = "fill"), cbind(part("shade"), fill = words)
+    ) +
     mark_layers(marks) +
     ggplot2::geom_path(
       columns_aes(colour = "line", linetype = "line"), linewidth = 0.7
@@ -104,7 +108,14 @@ plot_densities <- function(fit, ends, words, marks, prior) {
       NULL, values = unname(plot_colours[c("main", "accent")])
     ) +
     ggplot2::scale_linetype_manual(NULL, values = c("solid", "dashed")) +
+    (if (discrete) ggplot2::scale_x_continuous(breaks = whole_breaks)) +
     ggplot2::labs(y = if (discrete) "Probability" else "Density")
+}
+
+whole_breaks <- function(limits) {
+  breaks <- pretty(limits)
+  whole <- breaks[abs(breaks - round(breaks)) < 1e-9]
+  if (length(whole) > 1) whole else breaks
 }
 
 # The outline of one variable, the part of it within `ends`, and its overlay.
@@ -129,7 +140,7 @@ density_panel <- function(fit, name, ends, marks, prior) {
     prior_curve(fit$prior, name, range(window, marks))
   }
   # A prior or target may be infinite at a bound.
-  if (!is.null(overlay)) overlay <- overlay[which(overlay$y < 3 * max(curve$y)), ]
+  overlay <- overlay[which(overlay$y < 3 * max(curve$y)), ]
   if (discrete) ends <- ends + c(-1, 1) * (curve$x[3] - curve$x[1]) * 0.51
   list(
     curve = curve, shade = shade_curve(curve, ends), overlay = overlay,
@@ -151,7 +162,7 @@ plot_intervals <- function(fit, ends, words, marks) {
   variables <- rownames(ends)
   rows <- data.frame(
     label = format_label(variables), lower = ends[, 1], upper = ends[, 2],
-    mean = variable_means(fit, variables)
+    mean = variable_means(fit)[variables]
   )
   rows <- rows[is.finite(rows$mean), ]
   many <- nrow(rows) > 40
@@ -174,9 +185,4 @@ plot_intervals <- function(fit, ends, words, marks) {
         paste(format_count(nrow(rows)), "variables, in order of their means")
       }
     )
-}
-
-variable_means <- function(fit, variables) {
-  means <- .colMeans(fit$draws, draw_count(fit), dim(fit$draws)[3])
-  stats::setNames(means[kept_positions(fit, variables)], variables)
 }

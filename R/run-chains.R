@@ -1,6 +1,11 @@
 # Adds `controls$draws` draws to each of the chains, from where they stand.
 # Returns the new draws and notes, and the chains after them.
 run_chains <- function(model, chains, controls) {
+  run <- if (controls$parallel == "future") run_futures else run_threads
+  run(model, chains, controls)
+}
+
+run_threads <- function(model, chains, controls) {
   family <- model_family(model)
   seeds <- chain_seeds(chains)
   progress <- progress_reporter(chains[[1]]$iteration, controls, environment())
@@ -20,7 +25,12 @@ run_chains <- function(model, chains, controls) {
   }
   ending <- withr::with_preserve_seed(tryCatch(
     if (is.null(family$run)) run(model$inputs) else family$run(model, run),
-    interrupt = identity
+    interrupt = identity,
+    # Users' errors have been given their context, so this one is from C.
+    simpleError = function(error) {
+      if (!endsWith(conditionMessage(error), "' is damaged")) stop(error)
+      abort_damaged(error)
+    }
   ))
   if (is.double(ending)) {
     withr::with_preserve_seed(family$explain(model, ending))
@@ -71,10 +81,11 @@ progress_reporter <- function(first, controls, env) {
   last <- controls$warmup +
     (draws_kept(first, controls) + controls$draws) * controls$thin
   began <- proc.time()[["elapsed"]]
+  silent <- controls$quiet || isTRUE(getOption("knitr.in.progress"))
   bar <- NULL
   function(iteration) {
     seconds <- proc.time()[["elapsed"]] - began
-    if (controls$quiet || seconds < 1 || iteration == last) {
+    if (silent || seconds < 1 || iteration == last) {
       return()
     }
     bar <<- bar %||% cli::cli_progress_bar(

@@ -18,7 +18,11 @@
 #' @param seed A whole number, which leaves R's own generator untouched. `NULL`
 #'   takes one from R's generator, so that [set.seed()] works.
 #' @param cores The most threads to use. The draws are the same for any number.
-#' @param parallel How chains run side by side: `"threads"`.
+#' @param parallel How chains run side by side. `"threads"` uses this process,
+#'   where chains that call R take turns. `"future"` runs each chain under your
+#'   [future::plan()], with the same draws on like hardware. Your functions take
+#'   a copy of the variables that they name, and workers need this version of
+#'   the package.
 #' @param quiet `TRUE` silences progress and messages, but never warnings.
 #'
 #' @section Convergence:
@@ -27,7 +31,8 @@
 #'
 #' @section Interrupts:
 #' An interrupted run returns the draws that all chains have reached, with a
-#' warning. If there are none yet, the interrupt goes on to the caller.
+#' warning. [extend()] goes on from there. If there are none yet, or the chains
+#' are futures, the interrupt goes on to the caller.
 #'
 #' @section Limits:
 #' A run holds at most 2,147,483,647 draws over all chains, at eight bytes for
@@ -61,9 +66,13 @@ check_controls <- function(env = parent.frame()) {
     keep = env$keep,
     seed = optional("seed", min = -2^53, max = 2^53),
     cores = check_count(env$cores, arg = "cores"),
-    parallel = check_choice(env$parallel, "threads", arg = "parallel"),
+    parallel = check_parallel(env$parallel),
     quiet = check_flag(env$quiet, arg = "quiet")
   )
+}
+
+check_parallel <- function(parallel) {
+  check_choice(parallel, c("threads", "future"))
 }
 
 # A list of starts: none, one for all chains, or one for each.

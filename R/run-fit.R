@@ -11,25 +11,33 @@ fit_model <- function(model, controls, start, call, prior = NULL) {
   chains <- new_chains(controls, start, model$calls_r)
   run <- run_chains(model, chains, controls)
   controls$init <- NULL
+  model$user <- capture_globals(model$user)
   fit <- list(
-    format = 1L, call = call, model = model, prior = prior,
+    format = fit_format, call = call, model = model, prior = prior,
     engine = if (model$calls_r) "r" else "compiled", controls = controls
   )
   check_fit(structure(c(fit, run), class = "ergodic_fit"))
 }
 
-check_memory <- function(draws, variables) {
+# `arg` is the argument to blame, where fewer kept variables would not help.
+check_memory <- function(draws, variables, arg = NULL) {
   needed <- 8 * draws * variables
-  free <- if (needed > 2^28) ps::ps_system_memory()$avail else Inf
+  free <- if (needed > 2^28) free_memory() else Inf
   if (needed > free) {
     abort(c(
       "The draws would take {format_number(needed / 1e9, 3)} GB of memory, and
        {format_number(free / 1e9, 3)} GB is free.",
-      i = "Store fewer variables with {.arg keep}, or ask for fewer
-           {.arg draws} and a larger {.arg thin}."
+      i = if (is.null(arg)) {
+        "Store fewer variables with {.arg keep}, or ask for fewer {.arg draws}
+         and a larger {.arg thin}."
+      } else {
+        "Ask for less with {.arg {arg}}."
+      }
     ))
   }
 }
+
+free_memory <- function() ps::ps_system_memory()$avail
 
 new_chains <- function(controls, start, calls_r) {
   streams <- .Call(C_streams, controls$seed, controls$chains)
@@ -48,7 +56,8 @@ check_fit <- function(fit) {
   if (fit$interrupted) {
     warn(
       "The run was interrupted. The fit holds the
-       {format_count(nrow(fit$draws))} draws that each chain had reached.",
+       {format_count(nrow(fit$draws))} draws that each chain had reached, and
+       {.fn extend} goes on from there.",
       class = "ergodic_interrupted"
     )
   }

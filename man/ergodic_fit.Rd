@@ -9,8 +9,13 @@ version, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole.
 }
 \details{
 Work with it through \link[=print.ergodic_fit]{print()},
-\link[=summary.ergodic_fit]{summary()}, \link[=draws]{as.array()}, \code{\link[=acceptance_rate]{acceptance_rate()}}
-and \link[=predict.ergodic_fit]{predict()}. These elements are there to read:
+\link[=summary.ergodic_fit]{summary()}, \link[=plot.ergodic_fit]{plot()},
+\code{\link[=probability]{probability()}}, \link[=confint.ergodic_fit]{confint()},
+\link[=transform.ergodic_fit]{transform()}, \link[=predict.ergodic_fit]{predict()},
+\link[=simulate.ergodic_fit]{simulate()}, \code{\link[=extend]{extend()}},
+\link[=update.ergodic_fit]{update()}, \link[=draws]{as.array()}, \code{\link[=acceptance_rate]{acceptance_rate()}},
+the \link[=fit_methods]{standard methods}, \link[=conversions]{other packages} and
+\link[=loo.ergodic_fit]{loo()}. These elements are there to read:
 \itemize{
 \item \code{prior}: the list of priors that was used, defaults included.
 \item \code{engine}: \code{"compiled"} if the chains ran wholly in C, and otherwise \code{"r"}.

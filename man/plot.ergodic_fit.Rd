@@ -47,7 +47,7 @@ two variables. A Gibbs sampler that updates them in turn moves at right
 angles, and a point grows where Metropolis rejects and stays. Fit with
 \verb{warmup = 0, thin = 1} to see every step from the start.
 \item \code{"predictive"}: the data against \code{replicates} data sets from
-\code{simulate()}. It takes the labels of up to 12
+\link[=simulate.ergodic_fit]{simulate()}. It takes the labels of up to 12
 \code{groups}.
 }
 

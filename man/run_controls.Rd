@@ -28,7 +28,11 @@ takes one from R's generator, so that \code{\link[=set.seed]{set.seed()}} works.
 
 \item{cores}{The most threads to use. The draws are the same for any number.}
 
-\item{parallel}{How chains run side by side: \code{"threads"}.}
+\item{parallel}{How chains run side by side. \code{"threads"} uses this process,
+where chains that call R take turns. \code{"future"} runs each chain under your
+\code{\link[future:plan]{future::plan()}}, with the same draws on like hardware. Your functions take
+a copy of the variables that they name, and workers need this version of
+the package.}
 
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
 }
@@ -44,7 +48,8 @@ above 1.01, or its bulk or tail effective sample size is below 400.
 \section{Interrupts}{
 
 An interrupted run returns the draws that all chains have reached, with a
-warning. If there are none yet, the interrupt goes on to the caller.
+warning. \code{\link[=extend]{extend()}} goes on from there. If there are none yet, or the chains
+are futures, the interrupt goes on to the caller.
 }
 
 \section{Limits}{

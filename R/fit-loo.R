@@ -1,0 +1,74 @@
+#' Leave-one-out cross-validation
+#'
+#' `loo::loo()` and `loo::waic()` work on a fit of a built-in model whose data
+#' have rows. Compare the results with `loo::loo_compare()`. The log likelihood
+#' of every row at every draw must fit in memory.
+#'
+#' @param x A fit.
+#' @param ... Passed to the loo package.
+#' @param r_eff Each row's relative effective sample size. `NULL` estimates it
+#'   from the chains.
+#' @return That package's own object.
+#' @examplesIf requireNamespace("loo", quietly = TRUE)
+#' loo::loo(gibbs_compare(score ~ school, data = math_scores, draws = 500))
+# nolint start: object_name_linter. The generics fix these names.
+#' @exportS3Method loo::loo ergodic_fit
+loo.ergodic_fit <- function(x, ..., r_eff = NULL) {
+  log_lik <- pointwise_log_lik(x)
+  r_eff <- r_eff %||% relative_efficiency(log_lik, x)
+  loo::loo(log_lik, ..., r_eff = r_eff)
+}
+
+#' @rdname loo.ergodic_fit
+#' @exportS3Method loo::waic ergodic_fit
+waic.ergodic_fit <- function(x, ...) loo::waic(pointwise_log_lik(x), ...)
+# nolint end
+
+# A matrix with a row for each draw and a column for each row of the data.
+pointwise_log_lik <- function(fit) {
+  check_is_fit(fit, "x")
+  if (fit$model$prior_only) {
+    abort("{.arg x} was drawn from the prior, so no row can be left out of it.")
+  }
+  rows <- stats::nobs(fit)
+  if (!is.na(rows)) check_memory(draw_count(fit), 4 * rows, "draws")
+  method <- model_family(fit$model)$log_lik %||% group_log_lik
+  method(fit)
+}
+
+group_log_lik <- function(fit) {
+  data <- observed_groups(fit, "leave them out")
+  rows <- observed_rows(data)
+  parameters <- group_parameters(fit, data$labels)
+  df <- parameters$df
+  constant <- if (is.null(df)) stats::dnorm(0) else stats::dt(0, df)
+  log_lik <- matrix(0, draw_count(fit), length(rows$y))
+  for (members in split(seq_along(rows$y), rows$group)) {
+    mean <- parameters$mean[, rows$group[members[1]]]
+    sd <- parameters$sd[, rows$group[members[1]]]
+    peak <- log(constant / sd)
+    for (i in members) {
+      square <- ((rows$y[i] - mean) / sd)^2
+      drop <- if (is.null(df)) square else (df + 1) * log1p(square / df)
+      log_lik[, i] <- peak - drop / 2
+    }
+  }
+  log_lik
+}
+
+# Where each group is one number, such as an estimate, that number is its row.
+observed_rows <- function(data) {
+  if (is.null(data$rows) && all(data$n == 1)) {
+    return(list(y = data$mean, group = seq_along(data$mean)))
+  }
+  group_rows(data)
+}
+
+# As loo::relative_eff(), from the package's own faster diagnostics.
+relative_efficiency <- function(log_lik, fit) {
+  likelihood <- apply(log_lik, 2, function(x) exp(x - max(x)))
+  dim(likelihood) <- c(dim(fit$draws)[1:2], ncol(log_lik))
+  statistics <- summarise_array(likelihood, cores = fit$controls$cores)
+  ratio <- (statistics[, "sd"] / statistics[, "mcse_mean"])^2 / nrow(log_lik)
+  replace(ratio, !is.finite(ratio), 1)
+}

@@ -1,0 +1,45 @@
+test_that("a copy keeps the variables, helpers and dots that it reads", {
+  local_globals(y = 1:3, sd = 2, helper = in_global(\(n) {
+    if (n == 0) sd * sd(y) else helper(n - 1)
+  }))
+  make <- in_global(function(scale, unused, ...) {
+    function(x) {
+      y <- y + do.call("helper", list(2))
+      scale * sum(y, ...) + if (x > 0) unused else 0
+    }
+  })
+  copy <- capture_globals(list(inner = list(f = make(10, , 4, 5))))
+  local_globals(y = 0, sd = 0, helper = NULL, sum = function(...) 0)
+  expect_equal(unserialize(serialize(copy, NULL))$inner$f(0), 210)
+})
+
+test_that("copies share state with each other, and not with the originals", {
+  store <- new.env()
+  store$count <- 0
+  store$self <- store
+  pair <- list(add = \() store$count <- store$count + 1, get = \() store$count)
+  copy <- capture_globals(pair)
+  copy$add()
+  expect_equal(c(copy$get(), pair$get()), c(1, 0))
+})
+
+test_that("functions that packages make, and formulas, still work", {
+  k <- 2
+  model <- ~ I(k * a)
+  copy <- capture_globals(list(
+    approxfun(0:1, c(0, 4)), Vectorize(function(x) k * x), dnorm,
+    function(a) model.matrix(model, list(a = a))[[2]]
+  ))
+  k <- 0
+  copy <- unserialize(serialize(copy, NULL))
+  expect_equal(vapply(copy, \(f) f(0.5), 0), c(2, 1, dnorm(0.5), 1))
+})
+
+test_that("a copy leaves out what the function does not read", {
+  local_globals(x = runif(1e5), total = runif(1e5), other = runif(1e5))
+  f <- utils::removeSource(in_global(function(x) {
+    total <- sum(x)
+    total
+  }))
+  expect_lt(length(serialize(capture_globals(f), NULL)), 1e5)
+})
