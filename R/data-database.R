@@ -55,34 +55,35 @@ database_rows <- function(formula, data) {
 
 # SQLite keeps text in any column, and sorts it above all numbers.
 database_total <- function(rows) {
-  dplyr::summarise(
-    rows, !!!expression(n = n(), high = max(ergodic_y, na.rm = TRUE))
-  )
+  totals <- expression(n = n(), high = max(ergodic_y, na.rm = TRUE))
+  dplyr::summarise(rows, !!!as.list(totals))
 }
 
 # Two passes: the second sums about the mean from the first, so a large offset
 # costs no accuracy. Multiplying by 1.0 keeps integers from integer arithmetic,
 # where a cast would round in some databases.
 database_moments <- function(rows) {
+  first <- expression(
+    centre = mean(ergodic_y, na.rm = TRUE),
+    low = min(ergodic_y, na.rm = TRUE), high = max(ergodic_y, na.rm = TRUE)
+  )
+  second <- expression(
+    n = n(), gaps = sum(gap, na.rm = TRUE),
+    squares = sum(gap * gap, na.rm = TRUE),
+    extremes = sum(
+      ifelse(ergodic_y == low | ergodic_y == high, 1L, 0L), na.rm = TRUE
+    )
+  )
   complete <- rows |>
     dplyr::filter(!!quote(!is.na(ergodic_y) & !is.na(ergodic_group))) |>
-    dplyr::mutate(!!!expression(ergodic_y = ergodic_y * 1))
+    dplyr::mutate(ergodic_y = !!quote(ergodic_y * 1))
   centres <- complete |>
     dplyr::group_by(!!quote(ergodic_group)) |>
-    dplyr::summarise(!!!expression(
-      centre = mean(ergodic_y, na.rm = TRUE),
-      low = min(ergodic_y, na.rm = TRUE), high = max(ergodic_y, na.rm = TRUE)
-    ))
+    dplyr::summarise(!!!as.list(first))
   dplyr::inner_join(complete, centres, by = "ergodic_group") |>
-    dplyr::mutate(!!!expression(gap = ergodic_y - centre)) |>
-    dplyr::group_by(!!!expression(ergodic_group, centre, low, high)) |>
-    dplyr::summarise(.groups = "drop", !!!expression(
-      n = n(), gaps = sum(gap, na.rm = TRUE),
-      squares = sum(gap * gap, na.rm = TRUE),
-      extremes = sum(
-        ifelse(ergodic_y == low | ergodic_y == high, 1L, 0L), na.rm = TRUE
-      )
-    ))
+    dplyr::mutate(gap = !!quote(ergodic_y - centre)) |>
+    dplyr::group_by(!!!rlang::syms(c("ergodic_group", names(first)))) |>
+    dplyr::summarise(!!!as.list(second), .groups = "drop")
 }
 
 # Labels that differ only in their spaces are one group, and blank ones none.

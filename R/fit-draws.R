@@ -61,9 +61,9 @@ draw_count <- function(fit) nrow(fit$draws) * ncol(fit$draws)
 kept_positions <- function(fit, variables) {
   found <- match(variables, fit_variables(fit))
   if (anyNA(found)) {
-    absent <- unique(variables[is.na(found)])
     abort(c(
-      "This needs the draws of {.code {shorten(absent)}}, which were not kept.",
+      "This needs the draws of
+       {.code {shorten(unique(variables[is.na(found)]))}}, which were not kept.",
       i = "Add them to {.arg keep}."
     ))
   }
@@ -75,4 +75,23 @@ needed_draws <- function(fit, variables) {
   draws <- fit$draws[, , kept_positions(fit, variables), drop = FALSE]
   dim(draws) <- c(draw_count(fit), length(variables))
   draws
+}
+
+# Joins arrays of draws along their iterations (1) or their chains (2).
+bind_draws <- function(parts, along) {
+  shape <- dim(parts[[1]])
+  shape[along] <- sum(vapply(parts, function(part) dim(part)[along], 0L))
+  whole <- .Call(C_interleave, parts, max(prod(shape[-seq_len(along)]), 1))
+  attributes(whole) <- list(dim = shape, dimnames = dimnames(parts[[1]]))
+  whole
+}
+
+# The first `count` draws of the variable at a position, chain after chain.
+draw_column <- function(fit, position, count = draw_count(fit)) {
+  start <- (position - 1) * as.double(draw_count(fit))
+  fit$draws[(start + 1):(start + count)]
+}
+
+draw_columns <- function(fit, variables, count = draw_count(fit)) {
+  lapply(kept_positions(fit, variables), draw_column, fit = fit, count = count)
 }

@@ -65,7 +65,8 @@ add_draws <- function(fit, draws) {
   check_memory((total + draws) * ncol(fit$draws), dim(fit$draws)[3])
   # Functions that change their own variables must leave the old fit as it is.
   fit$model$user <- capture_globals(fit$model$user)
-  run <- run_chains(fit$model, fit$chains, replace(fit$controls, "draws", draws))
+  controls <- replace(fit$controls, "draws", draws)
+  run <- run_chains(fit$model, fit$chains, controls)
   added <- replay_transforms(replace(fit, names(run), run))
   run$draws <- bind_draws(list(fit$draws, added$draws), 1)
   run$notes <- bind_draws(list(fit$notes, run$notes), 1)
@@ -135,7 +136,8 @@ check_resumable <- function(fit) {
 check_same_density <- function(fit) {
   model <- fit$model
   recorded <- model$calls_r && !is.null(model$density) &&
-    "log_density" %in% model$notes && all(model$variables %in% fit$controls$keep)
+    "log_density" %in% model$notes &&
+    all(model$variables %in% fit$controls$keep)
   if (!recorded) {
     return(invisible())
   }

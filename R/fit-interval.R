@@ -26,10 +26,11 @@ confint.ergodic_fit <- function(object, parm = NULL, level = 0.95,
   if (is.numeric(parm) && all(parm %in% seq_along(variables))) {
     parm <- variables[parm]
   }
-  variables <- variables[select_variables(parm, variables, "parm")]
-  ends <- vapply(variables, FUN.VALUE = c(lower = 0, upper = 0), function(name) {
-    credible_interval(draw_columns(object, name)[[1]], level, type)
+  kept <- select_variables(parm, variables, "parm")
+  ends <- vapply(kept, FUN.VALUE = c(lower = 0, upper = 0), function(position) {
+    credible_interval(draw_column(object, position), level, type)
   })
+  colnames(ends) <- variables[kept]
   if (type == "central") {
     rownames(ends) <- paste(format_number(50 * (1 + c(-1, 1) * level), 12), "%")
   }
@@ -42,13 +43,17 @@ credible_interval <- function(x, level, type = "central") {
   } else if (type == "central") {
     stats::quantile(x, (1 + c(-1, 1) * level) / 2, names = FALSE)
   } else {
-    shortest_interval(sort(x), level)
+    shortest_interval(x, level)
   }
 }
 
-shortest_interval <- function(sorted, level) {
-  count <- length(sorted)
-  inside <- ceiling(level * count)
-  widths <- sorted[inside:count] - sorted[seq_len(count - inside + 1)]
-  sorted[which.min(replace(widths, is.nan(widths), 0)) + c(0, inside - 1)]
+# Only the two tails, where it may start and end, need to be in order.
+shortest_interval <- function(x, level) {
+  inside <- ceiling(level * length(x))
+  starts <- length(x) - inside + 1
+  x <- sort(x, partial = unique(c(starts, inside)))
+  lower <- sort(x[seq_len(starts)])
+  upper <- sort(x[inside:length(x)])
+  best <- which.min(ifelse(upper == lower, 0, upper - lower))
+  c(lower[best], upper[best])
 }

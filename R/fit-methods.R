@@ -46,7 +46,7 @@ vcov.ergodic_fit <- function(object, variables = NULL, ...) {
 
 #' @rdname fit_methods
 #' @exportS3Method stats::nobs ergodic_fit
-nobs.ergodic_fit <- function(object, ...) {
+nobs.ergodic_fit <- function(object, ...) { # nolint: object_name.
   check_is_fit(object)
   method <- model_family(object$model)$nobs
   sizes <- if (is.null(method)) object$model$data$n else method(object)

@@ -50,7 +50,9 @@ probability <- function(fit, expr) {
   truth <- evaluate_draws(quosure, scope, count)
   check_truth(truth$columns, quosure)
   labels <- batch_labels(truth)
-  names <- if (length(labels) > 0) gsub("^\\[|\\]$", "", block_names("", labels))
+  names <- if (length(labels) > 0) {
+    gsub("^\\[|\\]$", "", block_names("", labels))
+  }
   shares <- vapply(truth$columns, sum, 0) / count
   structure(
     stats::setNames(shares, names), class = "ergodic_probability",
@@ -72,7 +74,7 @@ check_independent <- function(fits) {
   }
 }
 
-# A statement about the caller's own `mu` would otherwise get a confident 0 or 1.
+# A statement about the caller's own `mu` would get a confident 0 or 1.
 check_statement <- function(quosure, scope) {
   used <- all.names(rlang::quo_get_expr(quosure))
   own <- attr(scope, "fits") %||% names(scope)
@@ -97,8 +99,10 @@ check_truth <- function(columns, quosure) {
     ))
   }
   if (anyNA(columns, recursive = TRUE)) {
-    missing <- sum(Reduce(`|`, lapply(columns, is.na)))
-    abort("{.arg expr} is {.code NA} in {format_count(missing)} of the draws.")
+    abort(
+      "{.arg expr} is {.code NA} in
+       {format_count(sum(Reduce(`|`, lapply(columns, is.na))))} of the draws."
+    )
   }
 }
 

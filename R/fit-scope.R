@@ -46,11 +46,6 @@ fit_scope <- function(fit, count = draw_count(fit)) {
   scope
 }
 
-draw_columns <- function(fit, variables, count = draw_count(fit)) {
-  starts <- (kept_positions(fit, variables) - 1) * as.double(draw_count(fit))
-  lapply(starts, function(start) fit$draws[(start + 1):(start + count)])
-}
-
 # `y_new`, drawn when it is first read and the same from then on. Groups are
 # independent given a draw, but the outcomes of one row must be drawn together.
 new_observation <- function(fit, count) {
@@ -94,8 +89,7 @@ index_labels <- function(index, labels, name, open = FALSE) {
   if (is.logical(index) || names_positions(index, labels)) {
     return(labels[index])
   }
-  if (is.numeric(index) && length(index) > 0 && isTRUE(all(index < 0)) &&
-        !any(number_labels(index, labels) %in% labels)) {
+  if (excludes_labels(index, labels)) {
     return(setdiff(labels, index_labels(-index, labels, name)))
   }
   if (is.numeric(index)) index <- number_labels(index, labels)
@@ -109,6 +103,12 @@ index_labels <- function(index, labels, name, open = FALSE) {
     ))
   }
   index
+}
+
+# Negative numbers leave labels out, unless they are labels themselves.
+excludes_labels <- function(index, labels) {
+  is.numeric(index) && length(index) > 0 && isTRUE(all(index < 0)) &&
+    !any(number_labels(index, labels) %in% labels)
 }
 
 # which() and which.max() give positions, and name them with their labels.

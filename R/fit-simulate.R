@@ -18,7 +18,8 @@
 #' replicates <- simulate(fit, nsim = 1000)
 #' mean(sapply(replicates, max) > max(math_scores$score))
 #' @exportS3Method stats::simulate ergodic_fit
-simulate.ergodic_fit <- function(object, nsim = 1, seed = NULL, ...) {
+simulate.ergodic_fit <- function(object, # nolint: object_name.
+                                 nsim = 1, seed = NULL, ...) {
   check_no_dots(...)
   check_is_fit(object)
   nsim <- check_count(nsim)

@@ -66,7 +66,7 @@ derive <- function(fit, quosures) {
   variables <- c(fit_variables(fit)[stays], names(columns))
   check_memory(draw_count(fit), length(variables))
   old <- if (all(stays)) fit$draws else fit$draws[, , stays]
-  draws <- unlist(c(list(old), columns), use.names = FALSE)
+  draws <- .Call(C_interleave, c(list(old), columns), 1)
   dim(draws) <- c(dim(fit$draws)[1:2], length(variables))
   dimnames(draws) <- replace(dimnames(fit$draws), 3, list(variables))
   fit$draws <- draws
@@ -109,7 +109,7 @@ replay_transforms <- function(fit) {
     }))
   }
   if (!identical(sizes(fit), before)) {
-    abort("A variable from {.fn transform} has another length in the new draws.")
+    abort("A variable from {.fn transform} changes length in the new draws.")
   }
   fit
 }
@@ -117,8 +117,8 @@ replay_transforms <- function(fit) {
 # A derived variable that never changes is no sign of a stuck chain.
 mark_constant <- function(fit) {
   derived <- as.character(derived_variables(fit))
-  flat <- vapply(derived, USE.NAMES = FALSE, function(name) {
-    x <- draw_columns(fit, name)[[1]]
+  flat <- vapply(kept_positions(fit, derived), function(position) {
+    x <- draw_column(fit, position)
     is.finite(x[1]) && isTRUE(min(x) == max(x))
   }, TRUE)
   own <- intersect(fit$model$constant, fit$model$variables)

@@ -54,7 +54,8 @@ plot.ergodic_fit <- function(x, type = NULL, ...) {
 
 #' @rdname plot.ergodic_fit
 #' @exportS3Method ggplot2::autoplot ergodic_fit
-autoplot.ergodic_fit <- function(object, type = NULL, ...) {
+autoplot.ergodic_fit <- function(object, # nolint: object_name.
+                                 type = NULL, ...) {
   plot(object, type, ...)
 }
 

@@ -93,11 +93,15 @@ path_in_time <- function(x, moved, name) {
   data <- data.frame(step = seq_along(x), x = x, kind = kind)
   new_plot(data, x = "step", y = "x") +
     (if (length(x) > 1) ggplot2::geom_path(colour = plot_colours[["muted"]])) +
-    ggplot2::geom_point(columns_aes(colour = "kind", shape = "kind"), size = 2) +
+    ggplot2::geom_point(
+      columns_aes(colour = "kind", shape = "kind"), size = 2
+    ) +
     ggplot2::scale_colour_manual(
       values = unname(plot_colours[c("main", "accent")])
     ) +
-    ggplot2::labs(x = "Draw", y = format_label(name), colour = NULL, shape = NULL)
+    ggplot2::labs(
+      x = "Draw", y = format_label(name), colour = NULL, shape = NULL
+    )
 }
 
 path_in_plane <- function(fit, draws, moved, chosen) {

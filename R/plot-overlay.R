@@ -65,7 +65,8 @@ target_curve <- function(model, sorted, window, discrete) {
   if (is.finite(top)) {
     density <- function(x) exp(target(cbind(x)) - top)
     y <- exp(log_y - top)
-    total <- if (discrete) sum(y) else target_mass(density, sorted, window, model)
+    total <- sum(y)
+    if (!discrete) total <- target_mass(density, sorted, window, model)
     if (isTRUE(total > 0)) data.frame(x = x, y = y / total, line = "Target")
   }
 }
@@ -135,4 +136,6 @@ plot.ergodic_prior <- function(x, ..., level = 0.95) {
 
 #' @rdname plot.ergodic_prior
 #' @exportS3Method ggplot2::autoplot ergodic_prior
-autoplot.ergodic_prior <- function(object, ...) plot(object, ...)
+autoplot.ergodic_prior <- function(object, ...) { # nolint: object_name.
+  plot(object, ...)
+}

@@ -40,7 +40,7 @@ chosen_groups <- function(data, groups, most) {
   match(unique(as.character(groups)), data$labels)
 }
 
-# `panels` is a named list. Each is a list of samples: the data, then replicates.
+# Each of the named `panels` is a list of samples: the data, then replicates.
 plot_sets <- function(panels) {
   curves <- stack_panels(names(panels), \(name) set_curves(panels[[name]]))
   curves$kind <- factor(curves$set > 1, c(FALSE, TRUE), c("Data", "Replicates"))

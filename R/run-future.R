@@ -53,16 +53,3 @@ relay_error <- function(error) {
   error$trace <- NULL
   stop(error)
 }
-
-# Joins arrays of draws along their iterations (1) or their chains (2).
-bind_draws <- function(parts, along) {
-  sizes <- vapply(parts, function(part) dim(part)[along], 0L)
-  whole <- array(
-    0, replace(dim(parts[[1]]), along, sum(sizes)), dimnames(parts[[1]])
-  )
-  for (i in seq_along(parts)) {
-    at <- sum(sizes[seq_len(i - 1)]) + seq_len(sizes[i])
-    if (along == 1) whole[at, , ] <- parts[[i]] else whole[, at, ] <- parts[[i]]
-  }
-  whole
-}

@@ -81,7 +81,11 @@ takes one from R's generator, so that \code{\link[=set.seed]{set.seed()}} works.
 
 \item{cores}{The most threads to use. The draws are the same for any number.}
 
-\item{parallel}{How chains run side by side: \code{"threads"}.}
+\item{parallel}{How chains run side by side. \code{"threads"} uses this process,
+where chains that call R take turns. \code{"future"} runs each chain under your
+\code{\link[future:plan]{future::plan()}}, with the same draws on like hardware. Your functions take
+a copy of the variables that they name, and workers need this version of
+the package.}
 
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
 }

@@ -34,6 +34,7 @@ const kernel *const all_kernels[] = {
 };
 
 SEXP r_shift_point(SEXP list);
+SEXP r_interleave(SEXP parts, SEXP count);
 SEXP r_log_densities(SEXP list);
 SEXP r_fit_pieces(SEXP list);
 SEXP r_quantiles(SEXP table, SEXP probabilities);
@@ -52,6 +53,7 @@ SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings);
 
 static const R_CallMethodDef routines[] = {
   {"shift_point", (DL_FUNC)(void (*)(void))r_shift_point, 1},
+  {"interleave", (DL_FUNC)(void (*)(void))r_interleave, 2},
   {"log_densities", (DL_FUNC)(void (*)(void))r_log_densities, 1},
   {"fit_pieces", (DL_FUNC)(void (*)(void))r_fit_pieces, 1},
   {"quantiles", (DL_FUNC)(void (*)(void))r_quantiles, 2},

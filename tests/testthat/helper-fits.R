@@ -1,7 +1,6 @@
 schools_fit <- function(..., seed = 1) {
-  gibbs_compare(
-    score ~ school, data = math_scores, prior = book_prior, seed = seed, ...
-  )
+  prior <- get("book_prior")
+  gibbs_compare(score ~ school, math_scores, prior = prior, seed = seed, ...)
 }
 
 # A fit whose draws are independent normals in blocks of every shape.
@@ -11,7 +10,7 @@ blocks_fit <- function(draws = 20) {
     Sigma = list(c("x", "y"), c("x", "y")),
     cube = list(c("1", "2"), c("x", "y"), c("p", "q", "r"))
   )
-  fit <- short_run(gibbs_normal(midge, draws = draws, chains = 2, seed = 1))
+  fit <- gibbs_normal(midge, chains = 2, seed = 1)
   fit$model <- new_model("plain", "none", list(), blocks, "", "")
   names <- fit$model$variables
   fit$draws <- array(

@@ -10,7 +10,8 @@ test_that("intervals are the exact central and shortest ones", {
   quantile <- function(p) 8 * var(midge) / qchisq(1 - p, 8)
   low <- optimize(\(p) quantile(p + 0.9) - quantile(p), c(0, 0.1))$minimum
   shortest <- confint(fit, "sigma2", 0.9, "hdi")
-  expect_equal(c(shortest) / quantile(low + c(0, 0.9)), c(1, 1), tolerance = 0.05)
+  ratios <- c(shortest) / quantile(low + c(0, 0.9))
+  expect_equal(ratios, c(1, 1), tolerance = 0.05)
   expect_refusal(confint(fit, 9), "`parm`")
   expect_refusal(confint(fit, level = 95), "`level`")
 })

@@ -35,7 +35,7 @@ test_that("the Monte Carlo error allows for autocorrelation", {
 test_that("a probability is a number that prints its error", {
   p <- probability(fit, theta > 50)
   expect_named(p, c("school1", "school2"))
-  expect_output(print(p), "school1 +0.6\\d+ \\(Monte Carlo error 0.001\\d\\)")
+  expect_output(print(p), "school1 +0.6\\d+ +\\(Monte Carlo error 0.001\\d\\)")
   expect_output(print(probability(fit, mu < 0)), "0 \\(in none of 100,000")
   expect_identical(1 - p, 1 - c(p))
   expect_identical(round(p, 2), round(c(p), 2))

@@ -26,7 +26,9 @@ test_that("a prior's overlay matches draws from it, on any scale", {
     list(theta = prior_conjugate(3, 2), sigma2 = prior_inv_chisq(9, 4)),
     list(theta = prior_normal(3, 2), sigma = prior_half_t(8, 3))
   )) {
-    drawn <- gibbs_normal(prior = prior, prior_only = TRUE, seed = 1)
+    drawn <- gibbs_normal(
+      prior = prior, prior_only = TRUE, thin = 20, seed = 1
+    )
     for (name in c("theta", "sigma", "sigma2")) {
       density <- function(x) exp(variable_prior(prior, name)(x))
       exact <- integrate(density, 2, 5)$value
@@ -44,7 +46,7 @@ test_that("a density estimate is right at a bound and between far modes", {
 
 test_that("a one-dimensional target is normalised over its whole support", {
   expect_target <- function(exact, init, ...) {
-    drawn <- metropolis(\(x) log(exact(x)) + 900, init, ..., seed = 1)
+    drawn <- metropolis(\(x) log(exact(x)) - 900, init, ..., seed = 1)
     target <- line_of(plot(drawn), "Target")
     expect_equal(mean(target$y / exact(target$x)), 1, tolerance = 5e-3)
   }
@@ -70,9 +72,8 @@ test_that("ranks expose a stray chain, and autocorrelations are R's", {
   ranks <- plot(stray, "rank", variables = "mu")$data
   expect_equal(unique(ranks$y[ranks$chain == 2 & ranks$x > 0.8]), 4)
   lags <- plot(fit, "acf", variables = "mu", lags = 5)$data
-  expect_equal(
-    lags$y[lags$chain == 3], c(acf(draws_of(fit, "mu")[, 3], 5, plot = FALSE)$acf)
-  )
+  exact <- acf(draws_of(fit, "mu")[, 3], 5, plot = FALSE)$acf
+  expect_equal(lags$y[lags$chain == 3], c(exact))
 })
 
 test_that("a path turns right angles under Gibbs, and counts rejections", {
