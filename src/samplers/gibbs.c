@@ -60,9 +60,10 @@ static void tune(const chain *c, walk *w, double log_ratio) {
   /* A conditional's spread changes while the other variables settle. */
   if (done == warmup / 8 || done == warmup / 4 || done == warmup / 2)
     w->turns = 0;
-  /* Far from the mode, half of all moves succeed however short they are. */
-  if (log_ratio > STEEP)
-    w->scale *= 3;
+  /* Far from the mode, half of all moves succeed however short they are, so a
+   * steep climb must count for more than a steep fall. */
+  if (done < warmup / 2 && isfinite(log_ratio) && fabs(log_ratio) > STEEP)
+    w->scale *= log_ratio > 0 ? 4 : 0.5;
   else
     adapt_axis(&w->scale, &w->turns, log_ratio);
 }

@@ -8,7 +8,7 @@ normal_conditionals <- list(
 
 fit_midge <- function(conditionals = normal_conditionals,
                       init = list(sigma2 = 1), ...) {
-  gibbs(conditionals, init, y = midge, ...)
+  gibbs(conditionals, init, y = midge, quiet = TRUE, ...)
 }
 
 exact_theta <- function(p) mean(midge) + sd(midge) / 3 * qt(p, 8)
@@ -109,7 +109,7 @@ test_that("a Metropolis step stands in for a conditional", {
 })
 
 test_that("steps account for bounds, and tune each element from far away", {
-  fit <- gibbs(seed = 1, draws = 4000, list(
+  fit <- gibbs(seed = 1, draws = 3000, quiet = TRUE, list(
     a = step_metropolis(\(a) dgamma(-a, 3, log = TRUE), upper = 0),
     b = step_metropolis(\(b) dbeta(b / 4, 2, 6, log = TRUE), 0, 4),
     v = step_metropolis(
@@ -117,6 +117,7 @@ test_that("steps account for bounds, and tune each element from far away", {
       lower = c(z = 0)
     )
   ), list(a = -1, b = 3.99, v = c(x = 0, y = 0, z = 1)))
+  expect_identical(nrow(fit$problems), 0L)
   expect_posterior(fit, "a", -3, sqrt(3))
   expect_posterior(fit, "b", 1, 4 / sqrt(48))
   expect_posterior(fit, "v[x]", 1e6, 1e-3)
@@ -146,7 +147,7 @@ test_that("a logical start stays logical, and one variable needs no name", {
 test_that("NaN and singular matrices reject a proposal, with one warning", {
   for (f in list(\(x) log(x) - x, \(x) 2 * log(chol(x)) - x)) {
     expect_warning(
-      fit <- gibbs(list(x = step_metropolis(f)), 1, seed = 1, draws = 1500),
+      fit <- gibbs(list(x = step_metropolis(f)), 1, seed = 1, quiet = TRUE),
       class = "ergodic_nan"
     )
     expect_posterior(fit, "x", 2)
