@@ -48,9 +48,8 @@ list(
   ),
   "nuts, compiled" = case(nuts, engine = "compiled", slower = 0.2),
   "nuts, through R" = case(nuts, engine = "r", warmup = 150, slower = 0.12),
-  "planted: no Jacobian for the bounds" = case(metropolis, f = \(x, data) {
-    log_posterior(x, data) -
-      log(-x[["slope"]] * x[["sigma"]] * x[["p"]] * (1 - x[["p"]]))
+  "planted: a rate is read as a scale" = case(metropolis, f = \(x, data) {
+    log_posterior(x, data) - (2 - 1 / 2) * x[["slope"]]
   }),
   "planted: the data are ignored" = case(nuts, f = \(x, data) log_prior(x))
 )
