@@ -9,7 +9,8 @@ C_FLAGS = -Isrc $(patsubst -I%,-isystem %,$(shell R CMD config --cppflags)) \
   $(filter -D%,$(shell grep PKG_CPPFLAGS src/Makevars))
 C_WARNINGS = -O2 -Wall -Wextra -Wpedantic -Wstrict-prototypes -Werror
 
-.PHONY: demo test bench install document format lint lint-r lint-c current
+.PHONY: demo test bench validate sanitize install document format lint lint-r \
+  lint-c current
 
 demo:
 	@sh tools/setup.sh demo
@@ -18,6 +19,7 @@ demo:
 test:
 	sh tools/setup.sh test
 	$(MAKE) lint current
+	$(RSCRIPT) validation/calibrate.R 40
 	@Rscript tools/check.R
 
 # `make bench SUITES="gibbs nuts"` runs only those.
@@ -25,6 +27,12 @@ bench:
 	sh tools/setup.sh bench
 	$(MAKE) install
 	$(RSCRIPT) bench/run.R $(SUITES)
+
+validate: install
+	$(RSCRIPT) validation/calibrate.R 1000
+
+sanitize:
+	sh validation/sanitize.sh
 
 install:
 	mkdir -p "$(LIBRARY)"

@@ -2,24 +2,32 @@
 # never read as markup.
 
 abort <- function(message, class = NULL, ..., .envir = parent.frame()) {
-  cli::cli_abort(
-    message, ...,
-    class = c(class, "ergodic_error"), call = user_call(), .envir = .envir
+  rlang::abort(
+    fill_in(message, .envir), c(class, "ergodic_error"), ...,
+    call = user_call(), .frame = .envir
   )
 }
 
 warn <- function(message, class = NULL, .envir = parent.frame()) {
-  cli::cli_warn(
-    message,
-    class = c(class, "ergodic_warning"), call = rlang::frame_call(user_call()),
-    .envir = .envir
+  rlang::warn(
+    fill_in(message, .envir), c(class, "ergodic_warning"),
+    call = rlang::frame_call(user_call())
   )
 }
 
 inform <- function(message, quiet = FALSE, .envir = parent.frame()) {
-  if (!quiet) {
-    cli::cli_inform(message, class = "ergodic_message", .envir = .envir)
-  }
+  if (!quiet) rlang::inform(fill_in(message, .envir), "ergodic_message")
+}
+
+# Lines are left for the console to wrap: cli's own layout would take ten times
+# as long as a default fit.
+fill_in <- function(templates, env) {
+  templates[] <- gsub("\\s*\n\\s*", " ", templates)
+  marked <- grepl("[{}]", templates)
+  templates[marked] <- vapply(templates[marked], FUN.VALUE = "", \(template) {
+    cli::format_inline(template, .envir = env)
+  })
+  templates
 }
 
 # The call by which the user entered the package: the outermost of the
@@ -31,11 +39,11 @@ user_call <- function() {
   while (frame > 0) {
     home <- environment(sys.function(frame))
     if (identical(home, topenv())) entry <- frame
-    # A condition handler has no caller, so go on from the frame that made it.
-    maker <- if (parents[frame] == 0 && identical(topenv(home), topenv())) {
-      which(vapply(sys.frames(), identical, TRUE, home))[1]
+    # R itself calls a condition handler, so go on from the frame that made it.
+    maker <- if (identical(topenv(home), topenv())) {
+      Position(\(other) identical(other, home), sys.frames())
     }
-    frame <- min(max(parents[frame], maker, na.rm = TRUE), frame - 1)
+    frame <- min(c(maker[!is.na(maker)], parents[frame])[1], frame - 1)
   }
   sys.frame(entry)
 }

@@ -61,5 +61,5 @@ cat(sprintf(
   sum(!planted), tests, false_alarms / tests, replications,
   sum(flagged & !planted)
 ))
-cat(sprintf("%d of %d planted bugs caught\n", sum(flagged & planted), sum(planted)))
+cat(sum(flagged & planted), "of", sum(planted), "planted bugs caught\n")
 quit(status = any(flagged != planted))

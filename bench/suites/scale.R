@@ -14,7 +14,7 @@ within <- function(case, against, ours, theirs, target) {
 }
 
 memory <- function(case, run) {
-  megabytes <- function(column) 8 * gc(reset = column == "used")[2, column] / 1e6
+  megabytes <- \(column) 8 * gc(reset = column == "used")[2, column] / 1e6
   before <- megabytes("used")
   draws <- 8 * length(as.array(run())) / 1e6
   peak <- megabytes("max used") - before
@@ -32,8 +32,8 @@ summaries <- function(case, fit) {
   draws <- posterior::as_draws_array(as.array(fit))
   by_posterior <- function() {
     posterior::summarise_draws(
-      draws, "mean", "sd", "median", "mcse_mean", "ess_bulk", "ess_tail", "rhat",
-      quantiles = \(x) stats::quantile(x, c(0.025, 0.975))
+      draws, "mean", "sd", "median", "mcse_mean", "ess_bulk", "ess_tail",
+      "rhat", quantiles = \(x) stats::quantile(x, c(0.025, 0.975))
     )
   }
   within(case, "`summarise_draws()`", \() summary(fit), by_posterior, 20)

@@ -85,6 +85,8 @@ test_that("other failures stop the run and show the parameters", {
     metropolis(\(x) if (x > 2) value() else -x^2 / 2, c(x = 0), seed = 1)
   }
   expect_refusal(beyond_two(\() stop("{boom}")), "at x = \\d.*\\{boom\\}")
+  error <- tryCatch(beyond_two(\() stop("boom")), error = identity)
+  expect_equal(conditionCall(error)[[1]], quote(metropolis))
   expect_refusal(beyond_two(\() Inf), "is `Inf` at x = \\d")
   expect_refusal(beyond_two(\() NULL), "one number.*NULL")
   expect_refusal(beyond_two(\() 1:2), "one number.*length 2")

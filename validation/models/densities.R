@@ -44,7 +44,8 @@ list(
   "metropolis, normal proposal" =
     case(metropolis, proposal = proposal_normal(walk), slower = 20),
   "metropolis, uniform proposal" = case(
-    metropolis, proposal = proposal_uniform(half_width = 1.5 * walk), slower = 20
+    metropolis, proposal = proposal_uniform(half_width = 1.5 * walk),
+    slower = 20
   ),
   "nuts, compiled" = case(nuts, engine = "compiled", slower = 0.2),
   "nuts, through R" = case(nuts, engine = "r", warmup = 150, slower = 0.12),

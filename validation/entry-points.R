@@ -1,0 +1,77 @@
+# Reaches every registered C routine on small inputs, errors and interrupts
+# included. With the argument `torture`, R collects garbage at each allocation
+# within a routine, R's callbacks included.
+library(ergodic)
+
+torture <- "torture" %in% commandArgs(trailingOnly = TRUE)
+routines <- names(getDLLRegisteredRoutines("ergodic")$.Call)
+calls <- rlang::rep_named(routines, 0)
+
+# The package's functions are moved under an environment with its own .Call().
+namespace <- asNamespace("ergodic")
+watcher <- new.env(parent = namespace)
+watcher[[".Call"]] <- function(routine, ...) {
+  calls[[routine$name]] <<- calls[[routine$name]] + 1
+  arguments <- list(...)
+  watched <- calls[[routine$name]] <= 3 || routine$name == "run"
+  before <- gctorture(torture && watched)
+  on.exit(gctorture(before))
+  do.call(base::.Call, c(list(routine), arguments), quote = TRUE)
+}
+invisible(compiler::enableJIT(0))
+for (name in names(Filter(is.function, as.list(namespace)))) {
+  moved <- namespace[[name]]
+  if (identical(environment(moved), namespace)) environment(moved) <- watcher
+  watcher[[name]] <- moved
+}
+
+brief <- function(sampler, ..., draws = 6, warmup = 3) {
+  suppressWarnings(watcher[[sampler]](
+    ..., draws = draws, warmup = warmup, chains = 2, seed = 1, quiet = TRUE
+  ))
+}
+fails <- function(code) {
+  ending <- tryCatch(code, ergodic_error = identity, interrupt = identity)
+  stopifnot(inherits(ending, "condition"))
+}
+
+bowl <- function(x) -sum(x^2)
+fit <- brief("gibbs_normal", midge)
+invisible(suppressWarnings(watcher$extend(fit, draws = 4)))
+for (likelihood in c("normal", "t")) {
+  for (variance in c("equal", "unequal")) {
+    brief(
+      "gibbs_compare", score ~ school, math_scores, variance = variance,
+      likelihood = likelihood
+    )
+  }
+}
+invisible(brief("gibbs_hierarchical", weight ~ feed, chickwts))
+fit <- brief("gibbs_mvnormal", airquality[1:20, 1:3])
+invisible(watcher$imputations(fit, 2))
+invisible(watcher$model_family(fit$model)$log_lik(fit))
+fit <- brief("gibbs_mixture", faithful, 2)
+invisible(watcher$model_family(fit$model)$predict(fit, NULL, "density"))
+invisible(watcher$model_family(fit$model)$log_lik(fit))
+invisible(watcher$em_mixture(faithful, 2, starts = 1))
+invisible(watcher$vb_mixture(faithful, 2, starts = 1))
+invisible(watcher$inverse_cdf(bowl)(0.3))
+invisible(brief("gibbs", init = c(a = 0, b = 0), conditionals = list(
+  a = \(b) rnorm(1, b / 2), b = step_metropolis(\(b, a) -(b - a / 2)^2)
+)))
+invisible(watcher$.Call(namespace$C_variates, fit$chains[[1]]$stream, 5, 3, 2))
+
+for (sampler in c("metropolis", "nuts")) {
+  brief(sampler, bowl, c(1, 1), lower = 0, draws = 2000, warmup = 1000)
+  brief(sampler, bowl, 1, engine = "r", draws = 1, warmup = 0)
+  fails(brief(sampler, \(x) if (x > 1) stop() else -x^2, 0, draws = 1000))
+}
+walk <- function(f) {
+  brief("metropolis", f, 0, engine = "r", proposal = proposal_normal(0.01))
+}
+fails(walk(\(x) if (x %in% c(0, 0.1)) -1 else stop()))
+fails(walk(\(x) if (x == 0) -1 else "text"))
+fails(walk(\(x) if (x == 0) -1 else rlang::interrupt()))
+
+print(calls)
+stopifnot(calls > 0)
