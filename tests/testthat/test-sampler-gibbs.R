@@ -55,8 +55,8 @@ test_that("thinning, and a longer run, leave the chain as it is", {
   expect_identical(as.array(thinned), as.array(long)[1:20 * 3, , ])
   expect_identical(acceptance_rate(thinned), acceptance_rate(long))
   half <- unserialize(serialize(run(draws = 30), NULL))
-  rest <- run_chains(half$model, half$chains, half$controls)
-  expect_identical(rest$draws, as.array(long)[31:60, , ])
+  whole <- short_run(extend(half, draws = 30))
+  expect_identical(as.array(whole), as.array(long))
 })
 
 test_that("variables keep their names, dimensions and logical type", {
