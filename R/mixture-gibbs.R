@@ -134,7 +134,7 @@ mixture_start <- function(controls, model, modes) {
   p <- model$inputs$p
   values <- vapply(modes, `[[`, 0, "value")
   function(chain) {
-    weights <- exp((values - max(values)) / 4)
+    weights <- exp((values - max(values)) / 2)
     usual <- scatter_components(modes[[sample.int(length(modes), 1, FALSE,
                                                   weights)]], p)
     start <- array_start(controls, chain, model$blocks, list(

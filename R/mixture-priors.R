@@ -29,21 +29,24 @@ within_covariance <- function(data, pilot) {
   structure(within, dimnames = dimnames(data$covariance))
 }
 
+# Its mean precision is that of the components.
 default_component_prior <- function(data, pilot) {
-  prior_inv_wishart(ncol(data$y) + 2, within_covariance(data, pilot))
+  df <- ncol(data$y) + 2
+  prior_inv_wishart(df, df * within_covariance(data, pilot))
 }
 
-# Wide enough to reach every row, in units of the spread within components as
-# the data or the user's prior have it.
+# Wide enough to reach every component, in units of the spread within them as
+# the data or the user's prior have it. Any wider, and it would weigh against
+# components that the data need.
 default_centre_prior <- function(data, pilot, prior) {
   spreads <- list(within_covariance(data, pilot))
   if (!is.null(prior$Sigma)) {
     code <- encode_sigma_prior(prior$Sigma, colnames(data$y))
     spreads <- c(spreads, list(covariance_guess(code)))
   }
-  reach <- max(unlist(lapply(spreads, distances, y = data$sample,
-                             mean = data$mean)))
-  prior_conjugate(data$mean, 1 / min(default_prior_width^2 + 4 * reach, 1e99))
+  centres <- pilot$components[, mean_part(ncol(data$y)), drop = FALSE]
+  reach <- max(unlist(lapply(spreads, \(x) distances(centres, data$mean, x))))
+  prior_conjugate(data$mean, 1 / min(default_prior_width^2 / 2 + reach, 1e99))
 }
 
 encode_mixture_priors <- function(prior, columns, k) {

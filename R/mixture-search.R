@@ -28,17 +28,29 @@ rank_runs <- function(runs) {
   runs[order(!vapply(runs, is_sound, TRUE), -vapply(runs, `[[`, 0, "value"))]
 }
 
-# A ranked run for each of the starts.
+# A ranked run for each of the starts. Unless nearly all agree, as many moves
+# then try to improve on the best.
 pilot_runs <- function(data, k, starts, seed) {
-  partitions <- with_search_seed(seed, start_partitions(data, k, starts))
-  distinct <- unique(partitions)
-  runs <- lapply(distinct, function(labels) {
-    start <- partition_moments(data$sample, labels, k, data$covariance)
-    climb(data$sample, data$spread, start, 1e-5, 100)
+  pilot <- \(start) climb(data$sample, data$spread, start, 1e-5, 100)
+  with_search_seed(seed, {
+    partitions <- start_partitions(data, k, starts)
+    distinct <- unique(partitions)
+    runs <- lapply(distinct, function(labels) {
+      pilot(partition_moments(data$sample, labels, k, data$covariance))
+    })
+    twin <- \(labels) Position(\(other) identical(labels, other), distinct)
+    runs <- rank_runs(runs[vapply(partitions, twin, 0)])
+    best <- runs[[1]]
+    agree <- abs(vapply(runs, `[[`, 0, "value") - best$value) < same_optimum
+    for (i in seq_len(if (mean(agree) < 0.75) starts else 0)) {
+      best <- rank_runs(list(best, pilot(move_component(best, data))))[[1]]
+    }
+    c(list(best), runs)
   })
-  twin <- \(labels) Position(\(other) identical(labels, other), distinct)
-  rank_runs(runs[vapply(partitions, twin, 0)])
 }
+
+# Log likelihoods this close are taken for one optimum.
+same_optimum <- 0.05
 
 with_search_seed <- function(seed, code) {
   if (is.null(seed)) {
@@ -47,90 +59,13 @@ with_search_seed <- function(seed, code) {
   withr::with_seed(seed, code, "Mersenne-Twister", "Inversion", "Rejection")
 }
 
-# Labels for the sample's rows. The first start is k-means on standardised
-# columns. It suits round clusters of one size, so the others vary it: they
-# decorrelate the columns, stop at the seeds, or nest the clusters.
-start_partitions <- function(data, k, starts) {
-  n <- nrow(data$sample)
-  if (k == 1 || k == n) {
-    return(list(rep_len(seq_len(k), n)))
-  }
-  views <- list(
-    (t(data$sample) - data$mean) / data$spread,
-    whiten(data$sample, data$mean, data$covariance)
-  )
-  lapply(seq_len(starts), function(i) {
-    z <- views[[1 + (i %% 4 >= 2)]]
-    labels <- if (i == 4) {
-      ceiling(seq_len(n) * k / n)
-    } else if (i %% 2 == 1) {
-      kmeans_labels(z, spread_seeds(z, k, 2))
-    } else {
-      spread_seeds(z, k, if (i %% 3 == 0) 2 else 0.5)$labels
-    }
-    match(labels, unique(labels))
-  })
-}
-
-# Picks each seed by a `power` of its distance from the nearest so far: 2 is
-# k-means++ (Arthur and Vassilvitskii, 2007).
-spread_seeds <- function(z, k, power) {
-  nearest <- rep(1e30, ncol(z))
-  labels <- integer(ncol(z))
-  seeds <- integer(k)
-  for (j in seq_len(k)) {
-    weights <- cumsum(nearest^(power / 2))
-    seeds[j] <- sum(weights < stats::runif(1) * weights[ncol(z)]) + 1
-    distance <- colSums((z - z[, seeds[j]])^2)
-    labels[distance < nearest] <- j
-    nearest <- pmin(nearest, distance)
-  }
-  list(seeds = seeds, labels = labels)
-}
-
-# A start needn't have converged, and the seeds' own labels do if k-means fails.
-kmeans_labels <- function(z, seeded) {
-  centres <- t(z[, seeded$seeds, drop = FALSE])
-  tryCatch(
-    suppressWarnings(stats::kmeans(t(z), centres)$cluster),
-    error = function(error) seeded$labels
-  )
-}
-
-# Each cluster's covariance leans on the pooled one, so that none is singular.
-partition_moments <- function(y, labels, k, covariance) {
-  p <- ncol(y)
-  moments <- t(vapply(seq_len(k), function(j) {
-    rows <- y[if (j > max(labels)) 1 else labels == j, , drop = FALSE]
-    mean <- colMeans(rows)
-    c(nrow(rows), mean, tcrossprod(t(rows) - mean))
-  }, numeric(1 + p + p^2)))
-  scatter <- moments[, matrix_part(p), drop = FALSE]
-  pooled <- colSums(scatter) / nrow(y) + 1e-6 * c(covariance)
-  moments[, matrix_part(p)] <- (scatter + rep(pooled, each = k)) *
-    moments[, 1] / (moments[, 1] + 1)
-  unname(moments)
-}
-
 # The best few distinct runs, and the best collapsed one: a cluster too small
 # for the sample may be sound in all the rows.
 finalists <- function(runs, most = 3) {
   values <- vapply(runs, `[[`, 0, "value")
-  runs <- runs[c(TRUE, abs(diff(values)) > 0.05)]
+  runs <- runs[c(TRUE, abs(diff(values)) > same_optimum)]
   sound <- vapply(runs, is_sound, TRUE)
   c(utils::head(runs[sound], most), utils::head(runs[!sound], 1))
-}
-
-# A pilot run's moments as a start on all the rows. A collapsed component gets
-# the covariance of the largest.
-full_start <- function(run, data) {
-  part <- matrix_part(ncol(data$y))
-  moments <- run$moments
-  largest <- run$components[which.max(moments[, 1]), part]
-  moments[run$collapsed, part] <- outer(moments[run$collapsed, 1], largest)
-  moments[, c(1, part)] <- moments[, c(1, part)] *
-    nrow(data$y) / nrow(data$sample)
-  moments
 }
 
 # Runs on all the rows, ranked. Where the rows are many, each gets a short trial

@@ -18,8 +18,8 @@
 #' | Key | Takes | Default |
 #' |---|---|---|
 #' | `weight` | dirichlet | alpha 0.001, which favours few components |
-#' | `theta` | conjugate | at the mean, wide enough to reach every row |
-#' | `Sigma` | inv_wishart | df \eqn{p + 2}, with mean \eqn{W} |
+#' | `theta` | conjugate | at the mean, wide enough to reach every component |
+#' | `Sigma` | inv_wishart | df \eqn{p + 2}, scale \eqn{(p + 2) W} |
 #'
 #' Every component has the same prior; see [multivariate_priors]. \eqn{W} is the
 #' spread within components: the harmonic mean of their covariances in a short

@@ -85,7 +85,9 @@ test_that("a prior far from the data leaves no chain in a negligible mode", {
       y, prior, list(seq(-2, 36, 0.04), seq(-6, 6, 0.04))
     )
     mean <- sum(exact$p * exact$theta[, 1])
-    expect_posterior(gibbs_mvnormal(y, prior), "theta[a]", mean)
+    fit <- short_run(gibbs_mvnormal(y, prior))
+    expect_posterior(fit, "theta[a]", mean)
+    expect_lt(sd(draws_of(fit, "theta[a]")), 1.5)
   }
 })
 
