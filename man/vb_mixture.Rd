@@ -65,8 +65,8 @@ then emptied in turn, and stays empty if that raises the bound.
 \tabular{lll}{
    Key \tab Takes \tab Default \cr
    \code{weight} \tab dirichlet \tab alpha 0.001, which favours few components \cr
-   \code{theta} \tab conjugate \tab at the mean, wide enough to reach every row \cr
-   \code{Sigma} \tab inv_wishart \tab df \eqn{p + 2}, with mean \eqn{W} \cr
+   \code{theta} \tab conjugate \tab at the mean, wide enough to reach every component \cr
+   \code{Sigma} \tab inv_wishart \tab df \eqn{p + 2}, scale \eqn{(p + 2) W} \cr
 }
 
 
