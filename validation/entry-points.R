@@ -10,6 +10,7 @@ calls <- rlang::rep_named(routines, 0)
 # The package's functions are moved under an environment with its own .Call().
 namespace <- asNamespace("ergodic")
 watcher <- new.env(parent = namespace)
+watcher$topenv <- function(...) watcher
 watcher[[".Call"]] <- function(routine, ...) {
   calls[[routine$name]] <<- calls[[routine$name]] + 1
   arguments <- list(...)
@@ -51,7 +52,7 @@ fit <- brief("gibbs_mvnormal", airquality[1:20, 1:3])
 invisible(watcher$imputations(fit, 2))
 invisible(watcher$model_family(fit$model)$log_lik(fit))
 fit <- brief("gibbs_mixture", faithful, 2)
-invisible(watcher$model_family(fit$model)$predict(fit, NULL, "density"))
+invisible(watcher$predict.ergodic_fit(fit, type = "density"))
 invisible(watcher$model_family(fit$model)$log_lik(fit))
 invisible(watcher$em_mixture(faithful, 2, starts = 1))
 invisible(watcher$vb_mixture(faithful, 2, starts = 1))

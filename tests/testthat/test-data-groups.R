@@ -46,8 +46,9 @@ test_that("labels as people type them are tidied or shown", {
   expect_message(fit <- posterior_of(score ~ school, padded), '"school1 "')
   expect_equal(fit, clean)
   cased <- with_labels(replace(labels, 1, "School1"))
-  expect_warning(
-    expect_refusal(posterior_of(score ~ school, cased), '"School1"'), "case"
+  expect_warning(as_groups(score ~ school, cased, "x", FALSE), "only in case")
+  expect_refusal(
+    suppressWarnings(posterior_of(score ~ school, cased)), "School1"
   )
 })
 
