@@ -27,6 +27,6 @@ exact_regression <- function(y, x, means, sds, log_prior, range = c(-12, 12)) {
   })
 }
 
-log_inv_chisq <- function(df, variance) {
+inv_chisq_kernel <- function(df, variance) {
   function(x) -(df / 2 + 1) * log(x) - df * variance / (2 * x)
 }

@@ -11,7 +11,7 @@ test_that("the two schools give the book's exact answers", {
   )
   exact <- exact_regression(
     math_scores$score, signs(1:31, 1:28), c(50, 0), c(25, 25),
-    log_inv_chisq(1, 100)
+    inv_chisq_kernel(1, 100)
   )
   expect_equal(exact(c(0, 1))$mean, 2.3243, tolerance = 1e-4)
   expect_exact(fit, "mu", exact(c(1, 0)))
@@ -34,7 +34,9 @@ test_that("strong priors on unequal groups give the exact posterior", {
     sigma2 = prior_inv_chisq(4, 9)
   ))
   exact <- exact_regression(
-    c(few, many), signs(few, many), c(6, 0.5), c(0.4, 0.7), log_inv_chisq(4, 9)
+    c(few, many), signs(few, many), c(6, 0.5), c(0.4, 0.7), inv_chisq_kernel(
+      4, 9
+    )
   )
   expect_exact(fit, "mu", exact(c(1, 0)))
   expect_exact(fit, "delta", exact(c(0, 1)))
@@ -52,7 +54,7 @@ test_that("a known mu or delta leaves the other exact", {
   for (known in 1:2) {
     fit <- fit_groups(few, many, replace(prior, known, list(prior_fixed(3))))
     exact <- exact_regression(
-      y - 3 * x[, known], x[, -known], 6, 2, log_inv_chisq(4, 9)
+      y - 3 * x[, known], x[, -known], 6, 2, inv_chisq_kernel(4, 9)
     )
     expect_exact(fit, names(prior)[3 - known], exact(1))
   }

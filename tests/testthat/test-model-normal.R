@@ -8,7 +8,9 @@ test_that("the semi-conjugate posterior is the exact one", {
   fit <- fit_normal(
     midge, theta = prior_normal(1.9, 0.95), sigma2 = prior_inv_chisq(1, 0.01)
   )
-  exact <- exact_regression(midge, rep(1, 9), 1.9, 0.95, log_inv_chisq(1, 0.01))
+  exact <- exact_regression(
+    midge, rep(1, 9), 1.9, 0.95, inv_chisq_kernel(1, 0.01)
+  )
   expect_equal(attr(exact, "sigma2"), 0.020707, tolerance = 1e-4)
   expect_exact(fit, "theta", exact(1))
   expect_posterior(fit, "sigma2", attr(exact, "sigma2"))
@@ -71,7 +73,7 @@ test_that("chains find the mode that holds the mass when the prior conflicts", {
     fit <- fit_normal(
       y, theta = prior_normal(0, 1), sigma2 = prior_inv_chisq(1, 1)
     )
-    exact <- exact_regression(y, rep(1, 1000), 0, 1, log_inv_chisq(1, 1))
+    exact <- exact_regression(y, rep(1, 1000), 0, 1, inv_chisq_kernel(1, 1))
     expect_exact(fit, "theta", exact(1))
   }
 })
