@@ -18,16 +18,16 @@ static double spread_density(const variances_context *at, double nu0,
   return -(m->total * log(nu0 * scale) + logs) / 2;
 }
 
-static double scale_density(const void *context, double shift) {
+static double scale_density(const void *context, double factor) {
   const variances_context *at = context;
-  const double scale = at->scale * exp(shift);
+  const double scale = at->scale * factor;
   return log_prior(&at->m->scale, scale) + spread_density(at, at->nu0, scale);
 }
 
-static double nu0_density(const void *context, double shift) {
+static double nu0_density(const void *context, double factor) {
   const variances_context *at = context;
   const hierarchical_model *m = at->m;
-  const double nu0 = at->nu0 * exp(shift);
+  const double nu0 = at->nu0 * factor;
   double density = log_prior(&m->nu0, nu0) + spread_density(at, nu0, at->scale);
   for (size_t i = 0; i < m->size_count; i++)
     density += m->size_groups[i] * log_rising(nu0 / 2, m->size[i] / 2);
@@ -42,16 +42,19 @@ void update_unequal_variances(const hierarchical_model *m, chain *c) {
 
   variances_context at = {m, squares, state[NU0], state[SCALE]};
   if (m->nu0.kind != POSITIVE_KNOWN)
-    at.nu0 *= exp(slice_shift(nu0_density, &at, state + NU0_WIDTH, c));
+    at.nu0 *= slice_factor(nu0_density, &at, at.nu0, state + NU0_GUIDE, c);
   if (m->scale.kind != POSITIVE_KNOWN)
-    at.scale *= exp(slice_shift(scale_density, &at, state + SCALE_WIDTH, c));
+    at.scale *=
+        slice_factor(scale_density, &at, at.scale, state + SCALE_GUIDE, c);
   state[NU0] = at.nu0;
   state[SCALE] = at.scale;
   c->tally[0] += at.nu0 < m->least_nu0;
 
+  stream rng = c->rng;
   for (size_t j = 0; j < m->groups; j++) {
     const gamma_shape shape = gamma_prepare((at.nu0 + m->n[j]) / 2);
     state[RATIOS + j] =
-        (at.nu0 + squares[j] / at.scale) / 2 / random_gamma(&c->rng, &shape);
+        (at.nu0 + squares[j] / at.scale) / 2 / random_gamma(&rng, &shape);
   }
+  c->rng = rng;
 }

@@ -47,9 +47,9 @@ static double means_density(const margin *at, double tau2, double scale) {
          (log(widening) + gap * (level.weight / widening) * gap) / 2;
 }
 
-static double tau2_density(const void *context, double shift) {
+static double tau2_density(const void *context, double factor) {
   const margin *at = context;
-  const double tau2 = at->c->state[TAU2] * exp(shift);
+  const double tau2 = at->c->state[TAU2] * factor;
   return log_prior(&at->m->tau2, tau2) +
          means_density(at, tau2, at->c->state[SCALE]);
 }
@@ -65,10 +65,10 @@ static double share_factor(const margin *at, double growth) {
              : (state[TAU2] + noise) / (state[TAU2] + noise * growth);
 }
 
-static double share_density(const void *context, double shift) {
+static double share_density(const void *context, double growth) {
   const margin *at = context;
   const hierarchical_model *m = at->m;
-  const double growth = exp(shift), factor = share_factor(at, growth);
+  const double factor = share_factor(at, growth);
   const double tau2 = at->c->state[TAU2] * factor;
   const double scale = at->c->state[SCALE] * (factor * growth);
   const double spare = m->total - (double)m->groups;
@@ -81,11 +81,12 @@ static void update_tau2(const margin *at, chain *c) {
   const hierarchical_model *m = at->m;
   double *state = c->state;
   if (m->tau2.kind != POSITIVE_KNOWN)
-    state[TAU2] *= exp(slice_shift(tau2_density, at, state + TAU2_WIDTH, c));
+    state[TAU2] *=
+        slice_factor(tau2_density, at, state[TAU2], state + TAU2_GUIDE, c);
   const bool small_groups = m->total > 0 && m->total < 4 * (double)m->groups;
   if (small_groups && m->scale.kind != POSITIVE_KNOWN) {
-    const double growth =
-        exp(slice_shift(share_density, at, state + SHARE_WIDTH, c));
+    const double growth = slice_factor(
+        share_density, at, state[SCALE] / state[TAU2], state + SHARE_GUIDE, c);
     const double factor = share_factor(at, growth);
     state[TAU2] *= factor;
     state[SCALE] *= factor * growth;
@@ -95,27 +96,25 @@ static void update_tau2(const margin *at, chain *c) {
 /* Returns the observations' sum of squares about theta. */
 static double draw_thetas(const margin *at, chain *c) {
   const hierarchical_model *m = at->m;
-  const double mu = c->state[MU], pull = 1 / c->state[TAU2];
-  const double precision = 1 / c->state[SCALE];
+  const double mu = c->state[MU];
   double *shrinkage = work_of(m, c, FIRST_SPARE);
   double *sd = work_of(m, c, SECOND_SPARE), *theta = work_of(m, c, THETA);
-  for (size_t p = 0; p < at->pools.length; p++) {
-    const double variance = 1 / (pull + precision / at->pools.factor[p]);
-    shrinkage[p] = pull * variance;
-    sd[p] = sqrt(variance);
-  }
+  shrink_pools(m->set, &at->pools, c->state[TAU2], c->state[SCALE], shrinkage,
+               sd);
   double squares = m->within;
+  stream rng = c->rng;
   for (size_t j = 0; j < m->groups; j++) {
     const size_t p = m->pool_of[j];
     const double error =
-        shrinkage[p] * (mu - m->y[j].mean) + sd[p] * random_normal(&c->rng);
+        shrinkage[p] * (mu - m->y[j].mean) + sd[p] * random_normal(&rng);
     theta[j] = m->y[j].mean + error;
     squares += m->y[j].n * error * error;
   }
+  c->rng = rng;
   return squares;
 }
 
-/* R gives the variances of the groups, in the place of the first width. */
+/* R gives the variances of the groups, straight after nu0. */
 static bool start(const void *model, chain *c) {
   const hierarchical_model *m = model;
   double *state = c->state;
@@ -128,8 +127,8 @@ static bool start(const void *model, chain *c) {
   if (m->nu0.kind == POSITIVE_KNOWN)
     state[NU0] = m->nu0.scale;
   for (size_t j = m->groups; j-- > 0;)
-    state[RATIOS + j] = state[TAU2_WIDTH + j] / state[SCALE];
-  for (size_t i = TAU2_WIDTH; i < RATIOS; i++)
+    state[RATIOS + j] = state[NU0 + 1 + j] / state[SCALE];
+  for (size_t i = NU0 + 1; i < RATIOS; i++)
     state[i] = 0;
   return true;
 }

@@ -19,13 +19,13 @@ enum {
   TAU2,
   SCALE,
   NU0,
-  TAU2_WIDTH,
-  SHARE_WIDTH,
-  SCALE_WIDTH,
-  NU0_WIDTH,
   LEVEL, /* the estimate of mu that it was last drawn from */
   LEVEL_WEIGHT,
-  RATIOS
+  TAU2_GUIDE,
+  SHARE_GUIDE = TAU2_GUIDE + GUIDE_SIZE,
+  SCALE_GUIDE = SHARE_GUIDE + GUIDE_SIZE,
+  NU0_GUIDE = SCALE_GUIDE + GUIDE_SIZE,
+  RATIOS = NU0_GUIDE + GUIDE_SIZE
 };
 
 typedef struct {

@@ -1,5 +1,5 @@
-/* Slice sampling (Neal 2003) of a positive quantity, on the log scale, where
- * its full conditional has no standard form. */
+/* Slice sampling of a positive quantity, on the log scale, where its full
+ * conditional has no standard form. */
 #ifndef ERGODIC_MODELS_SLICE_H
 #define ERGODIC_MODELS_SLICE_H
 
@@ -23,12 +23,16 @@ positive_prior input_positive_prior(inputs *in, const char *name);
 /* The log prior density of log(x), up to a constant. */
 double log_prior(const positive_prior *prior, double x);
 
-/* The log density, up to a constant, at a shift from where the chain stands. */
-typedef double shifted_density(const void *context, double shift);
+/* The log density of log(x), up to a constant, where x is `factor` times the
+ * value at which the chain stands. */
+typedef double scaled_density(const void *context, double factor);
 
-/* Draws the shift. `width` is a place in the chain's state, zero at first, that
- * learns the size of a typical shift during warm-up. */
-double slice_shift(shifted_density *density, const void *context, double *width,
-                   chain *c);
+/* Each slice step has a guide in the chain's state: zeros at first, and then
+ * the centre and spread of log(x), as warm-up has found them. */
+enum { GUIDE_SIZE = 2 };
+
+/* Draws the factor that takes `x` to its next value. */
+double slice_factor(scaled_density *density, const void *context, double x,
+                    double *guide, chain *c);
 
 #endif

@@ -8,7 +8,7 @@
 #include "models/sums.h"
 
 /* After the means and variances. */
-enum { NU, NU_WIDTH, MORE_STATE };
+enum { NU, NU_GUIDE, MORE_STATE = NU_GUIDE + GUIDE_SIZE };
 
 /* A sample's distinct values, and how often each occurs. */
 typedef struct {
@@ -96,11 +96,11 @@ static double variance_at(const student_model *m, const double *state, size_t v,
   return state[m->samples.groups + v] * pow(ratio, 2 * m->ridge[v]);
 }
 
-static double nu_density(const void *context, double shift) {
+static double nu_density(const void *context, double factor) {
   const student_model *m = ((const nu_context *)context)->m;
   const chain *c = ((const nu_context *)context)->c;
   const samples_model *s = &m->samples;
-  const double nu = c->state[m->more + NU] * exp(shift);
+  const double nu = c->state[m->more + NU] * factor;
   double density =
       log_prior(&m->nu, nu) + (m->n[0] + m->n[1]) * log_rising(nu / 2, 0.5);
   double sigma2[2] = {0};
@@ -127,8 +127,8 @@ static void update_nu(const student_model *m, chain *c) {
       squared[i] = (m->y[g].value[i] - mean) * (m->y[g].value[i] - mean);
   }
   const nu_context context = {m, c};
-  const double nu =
-      more[NU] * exp(slice_shift(nu_density, &context, more + NU_WIDTH, c));
+  const double nu = more[NU] * slice_factor(nu_density, &context, more[NU],
+                                            more + NU_GUIDE, c);
   for (size_t v = 0; v < s->variances; v++)
     c->state[s->groups + v] = variance_at(m, c->state, v, nu);
   more[NU] = nu;

@@ -29,3 +29,13 @@ KERNEL pooled ISA(pool_estimates)(const pools *p, double base, double scale,
   }
   return (pooled){mean, total, -vec_sum(deviance) / 2};
 }
+
+KERNEL void ISA(shrink_pools)(const pools *p, double base, double scale,
+                              double *shrinkage, double *sd) {
+  const double pull = 1 / base, precision = 1 / scale;
+  for (size_t i = 0; i < p->length; i += LANES) {
+    const vec variance = 1.0 / (pull + precision / vec_load(p->factor + i));
+    vec_store(shrinkage + i, pull * variance);
+    vec_store(sd + i, vec_sqrt(variance));
+  }
+}

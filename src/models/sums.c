@@ -29,3 +29,8 @@ pooled pool_estimates(isa set, const pools *p, double base, double scale,
                       double *work) {
   return FOR_ISA(set, pool_estimates)(p, base, scale, work);
 }
+
+void shrink_pools(isa set, const pools *p, double base, double scale,
+                  double *shrinkage, double *sd) {
+  FOR_ISA(set, shrink_pools)(p, base, scale, shrinkage, sd);
+}

@@ -1,5 +1,5 @@
-/* The terms of the log densities that the slice steps evaluate. Arrays are
- * padded with zeros to a length that `padded()` gives. */
+/* The vector loops and log densities of the t and hierarchical models. Arrays
+ * are padded with zeros to a length that `padded()` gives. */
 #ifndef ERGODIC_MODELS_SUMS_H
 #define ERGODIC_MODELS_SUMS_H
 
@@ -36,5 +36,11 @@ typedef struct {
 /* For the variances `base + scale * factor`. `work` is as long as the pools. */
 pooled pool_estimates(isa set, const pools *p, double base, double scale,
                       double *work);
+
+/* Where an estimate has the variance `scale * factor` about a value that has
+ * the variance `base` about a mean: how far the value's posterior moves from
+ * the estimate towards the mean, from 0 to 1, and its sd. */
+void shrink_pools(isa set, const pools *p, double base, double scale,
+                  double *shrinkage, double *sd);
 
 #endif
