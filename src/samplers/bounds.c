@@ -18,9 +18,24 @@ bool within_bounds(const bounds *b, const double *x) {
   return true;
 }
 
+typedef struct {
+  double lower, upper;
+} range;
+
+/* Measuring from a bound that only stands for "huge" would round ordinary
+ * values away. Such a parameter stays as it is, and its bounds act by
+ * rejection. */
+static range mapped_range(const bounds *b, size_t i) {
+  const double huge = 1e7;
+  return b->lower[i] <= -huge && b->upper[i] >= huge
+             ? (range){-INFINITY, INFINITY}
+             : (range){b->lower[i], b->upper[i]};
+}
+
 void unconstrain(const bounds *b, const double *x, double *u) {
   for (size_t i = 0; i < b->dim; i++) {
-    const double lower = b->lower[i], upper = b->upper[i];
+    const range r = mapped_range(b, i);
+    const double lower = r.lower, upper = r.upper;
     if (isfinite(lower) && isfinite(upper)) {
       const double offset =
           (x[i] - (lower / 2 + upper / 2)) / (upper / 2 - lower / 2);
@@ -52,7 +67,8 @@ static double between(double lower, double upper, double u,
 double constrain(const bounds *b, const double *u, double *x) {
   double log_jacobian = 0;
   for (size_t i = 0; i < b->dim; i++) {
-    const double lower = b->lower[i], upper = b->upper[i];
+    const range r = mapped_range(b, i);
+    const double lower = r.lower, upper = r.upper;
     if (isfinite(lower) && isfinite(upper)) {
       x[i] = between(lower, upper, u[i], &log_jacobian);
     } else if (isfinite(lower) || isfinite(upper)) {
@@ -61,7 +77,7 @@ double constrain(const bounds *b, const double *u, double *x) {
     } else {
       x[i] = u[i];
     }
-    if (!(x[i] > lower && x[i] < upper))
+    if (!(x[i] > b->lower[i] && x[i] < b->upper[i]))
       return -INFINITY;
   }
   return log_jacobian;
@@ -69,7 +85,8 @@ double constrain(const bounds *b, const double *u, double *x) {
 
 void unconstrain_gradient(const bounds *b, const double *x, double *gradient) {
   for (size_t i = 0; i < b->dim; i++) {
-    const double above = x[i] - b->lower[i], below = b->upper[i] - x[i];
+    const range r = mapped_range(b, i);
+    const double above = x[i] - r.lower, below = r.upper - x[i];
     if (isfinite(above) && isfinite(below)) {
       const double width = above + below;
       gradient[i] =

@@ -76,8 +76,11 @@ test_that("defaults converge across scales of 1e8, and from far away", {
   )
   for (f in targets) expect_silent(fit <- chain(f, c(1, 1, 1), draws = 2500))
   expect_posterior(fit, "x[1]", 1e6, sqrt(2))
-  fit <- chain(\(x) -(x * 1e6)^2 / 2, 1, lower = -1e10, upper = 1e10)
-  expect_posterior(fit, "x", 0, 1e-6)
+  for (lower in c(-1e6, -1e300, -Inf)) {
+    upper <- min(-lower, 1e300)
+    fit <- chain(\(x) -(x * 1e9)^2 / 2, 1, lower = lower, upper = upper)
+    expect_posterior(fit, "x", 0, 1e-9)
+  }
 })
 
 test_that("custom proposals reach discrete states, with Hastings's ratio", {
