@@ -52,6 +52,7 @@ test_that("heavy tails and integrable poles are inverted", {
   expect_inverts_family("lnorm", 0, 10, lower = 0)
   expect_inverts_family("gamma", 0.1, lower = 0)
   expect_inverts_family("beta", 0.5, 0.5)
+  expect_inverts_family("beta", 2, 0.5, lower = 0, upper = 1)
   expect_inverts(
     function(x) -log(x * (1 - x)) / 2, function(x) pbeta(x, 0.5, 0.5),
     lower = 0, upper = 1
@@ -71,7 +72,7 @@ test_that("separate modes, spikes and steps each get their mass", {
     )
   }
   expect_mixture(c(-50, 50), c(1, 2))
-  expect_mixture(c(0, 1234.5), c(1, 0.3))
+  for (far in c(1231.5, 1233, 1234.5)) expect_mixture(c(0, far), c(1, 0.1))
   expect_mixture(c(0, pi), c(1, 0.003))
   expect_mixture(c(7001, 7004), c(0.1, 0.01), c(0.999, 0.001))
   expect_inverts(
@@ -97,6 +98,8 @@ test_that("what can't be inverted is refused with its cause", {
     inverse_cdf(function(x) -2 * log(1 - x), lower = -1, upper = 1),
     "piles up at 1"
   )
+  # Over 2e-8 of this lies between 1 and the double below it.
+  expect_refusal(inverse_cdf(\(x) dbeta(x, 5, 0.5, log = TRUE)), "piles up")
   expect_refusal(inverse_cdf(function(x) -(x - 1e10)^2), "piles up at 1e\\+10")
   expect_refusal(inverse_cdf(function(x) -x^2 / 2 - 1e10), "too rough")
   expect_refusal(inverse_cdf(function(x) -Inf), "zero or NaN")

@@ -131,6 +131,12 @@ test_that("steps account for bounds, and tune each element from far away", {
   )
 })
 
+test_that("each element's move starts from the last one's density", {
+  step <- step_metropolis(\(v) -sum(v^2) / 2)
+  fit <- gibbs(list(v = step), numeric(12), seed = 1, quiet = TRUE)
+  expect_mean(rowMeans(as.array(fit)^2, dims = 2), 1)
+})
+
 test_that("a lone start is dispersed, so that a second mode shows", {
   step <- step_metropolis(\(x) -1000 * (abs(x) - 0.2)^2)
   fit <- tiny(list(x = step), 0.5, chains = 30)
