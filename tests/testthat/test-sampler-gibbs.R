@@ -14,7 +14,12 @@ fit_midge <- function(conditionals = normal_conditionals,
 exact_theta <- function(p) mean(midge) + sd(midge) / 3 * qt(p, 8)
 exact_sigma2 <- function(p) 8 * var(midge) / qchisq(1 - p, 8)
 
-tiny <- function(...) short_run(gibbs(..., draws = 10, warmup = 0, seed = 1))
+tiny <- function(...) {
+  suppressWarnings(
+    gibbs(..., draws = 10, warmup = 0, seed = 1),
+    classes = "ergodic_convergence"
+  )
+}
 
 test_that("the normal model has its exact posterior", {
   fit <- fit_midge(seed = 1)
