@@ -14,7 +14,8 @@ assemble_program <- function(result) {
   c(
     list(header = c(
       version = machine$version, dim = tape$nodes[[1]]$size,
-      cells = layout$cells, active = layout$active, result = layout$address(result)
+      cells = layout$cells, active = layout$active,
+      result = layout$address(result)
     )),
     encode_units(units, layout, machine),
     list(constants = layout$constants)
@@ -36,17 +37,19 @@ length_of <- function(unit) {
 # sums, which never have adjoints, come last.
 lay_out <- function(units, constants, machine) {
   stepped <- field_of(units, "kind", "") == "steps"
-  scalars <- c(tape$nodes[1], unlist(lapply(units[stepped], `[[`, "members"), FALSE))
+  members <- lapply(units[stepped], `[[`, "members")
+  scalars <- c(tape$nodes[1], unlist(members, recursive = FALSE))
   vectors <- units[!stepped]
-  idle <- vapply(vectors, function(unit) isTRUE(unit$guard %in% tape$fallbacks), NA)
+  idle <- guards_of(vectors) %in% tape$fallbacks
   vectors <- c(vectors[!idle], vectors[idle])
-  padded <- function(size) (size + machine$lanes - 1L) %/% machine$lanes * machine$lanes
+  padded <- function(size) size + -size %% machine$lanes
   sizes <- field_of(scalars, "size", 0L)
   first <- padded(sum(sizes) + 1L)
   widths <- vapply(vectors, function(unit) {
     if (isTRUE(unit$local)) machine$block else padded(unit$size)
   }, 0L)
-  values <- c(unlist(lapply(constants, `[[`, "values")), numeric(machine$lanes + 1))
+  padding <- numeric(machine$lanes + 1)
+  values <- unlist(c(lapply(constants, `[[`, "values"), list(padding)))
   lengths <- field_of(constants, "size", 0L)
   places <- c(
     cumsum(sizes) - sizes + 1L, cumsum(widths) - widths + first,
@@ -65,8 +68,6 @@ lay_out <- function(units, constants, machine) {
 
 encode_units <- function(units, layout, machine) {
   kinds <- field_of(units, "kind", "")
-  guards <- vapply(units, function(unit) unit$guard %||% NA_integer_, 0L)
-  guards <- pmax(layout$address(guards), 0L, na.rm = TRUE)
   stepped <- kinds == "steps"
   steps <- lapply(units[stepped], encode_steps, machine)
   indexed <- kinds %in% c("gather", "scatter")
@@ -75,8 +76,9 @@ encode_units <- function(units, layout, machine) {
   })
   code <- vapply(units, encode_instruction, integer(17), machine)
   rownames(code) <- instruction_fields
-  code["guard", ] <- guards
-  code[c("out", paste0("in", 1:4)), ] <- to_addresses(code[c("out", paste0("in", 1:4)), ], layout)
+  code["guard", ] <- pmax(to_addresses(guards_of(units), layout), 0L)
+  operands <- c("out", paste0("in", 1:4))
+  code[operands, ] <- to_addresses(code[operands, ], layout)
   code["out", kinds %in% c("steps", "fail", "reject")] <- 0L
   code["m", indexed] <- cumsum(lengths(indices)) - lengths(indices)
   counts <- lengths(steps) %/% 6L
@@ -104,7 +106,8 @@ encode_steps <- function(unit, machine) {
   steps <- lapply(unit$members, function(node) {
     args <- c(node$args, rep(list(NA_integer_), 4 - length(node$args)))
     rbind(
-      match(node$op, machine$operations) - 1L, node$start + seq_len(node$size) - 1L,
+      match(node$op, machine$operations) - 1L,
+      node$start + seq_len(node$size) - 1L,
       args[[1]], args[[2]], args[[3]], args[[4]]
     )
   })
@@ -130,10 +133,8 @@ encode_instruction <- function(unit, machine) {
 
 # Neighbouring runs of steps under one guard are one instruction.
 join_steps <- function(code, stepped) {
-  if (length(stepped) < 2) {
-    return(code)
-  }
-  joins <- c(FALSE, stepped[-1] & stepped[-length(stepped)] & diff(code["guard", ]) == 0)
+  joins <- stepped & c(FALSE, stepped)[seq_along(stepped)] &
+    diff(c(-1L, code["guard", ])) == 0
   counts <- rowsum(code["n", ], cumsum(!joins))
   code <- code[, !joins, drop = FALSE]
   code["n", ] <- counts

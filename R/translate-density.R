@@ -6,7 +6,7 @@
 tape <- new.env(parent = emptyenv())
 
 translation_budgets <- c(
-  calls = 5e4, depth = 30, iterations = 2e6, elements = 1e9, steps = 1e7
+  calls = 5e4, depth = 25, iterations = 2e6, elements = 1e9, steps = 1e7
 )
 
 translate_density <- function(f, args, init, log = TRUE) {
@@ -25,7 +25,7 @@ translate_density <- function(f, args, init, log = TRUE) {
 new_tape <- function() {
   list(
     nodes = list(), count = 0L, cells = 0L, checks = integer(),
-    recorded = new.env(parent = emptyenv()), vectors = list(),
+    fallbacks = integer(), recorded = new.env(parent = emptyenv()),
     spent = translation_budgets * 0, clock = 0L, lanes = 0L, furthest = Inf,
     path = list(live = TRUE, guard = TRUE, lineage = 0L),
     context = list(depth = 0), scopes = list(), methods = character()
@@ -86,16 +86,17 @@ as_refusal <- function(error) {
   if (inherits(error, "ergodic_refusal")) {
     return(error)
   }
+  if (inherits(error, "stackOverflowError")) {
+    return(new_refusal("code that is nested too deeply"))
+  }
   message <- sub("\n.*", "", conditionMessage(error))
   new_refusal(paste0("an error in R (", strtrim(message, 70), ")"))
 }
 
 refuse_budget <- function(what) {
+  if (what == "depth") refuse("code that is nested too deeply")
   limit <- format_count(translation_budgets[[what]])
-  refuse(switch(what,
-    depth = paste("calls nested more than", limit, "deep"),
-    paste("more than the budget of", limit, what)
-  ))
+  refuse("more than the budget of ", limit, " ", what)
 }
 
 check_budget <- function(what, amount) {

@@ -41,7 +41,8 @@ binomial_density <- function(x, size, prob, log = FALSE) {
     log((2 * x - 1) * prob + (1 - x)) + valid
   } else {
     x * log(prob) + (size - x) * log1p(-prob) +
-      (operate("lchoose", size, x) + unless_odd_count(x) + unless_odd_count(size))
+      (operate("lchoose", size, x) + unless_odd_count(x) +
+         unless_odd_count(size))
   }
   density_from("dbinom", log, formula, x, size, prob)
 }
@@ -69,58 +70,62 @@ student_density <- function(x, df, log = FALSE) {
   density_from("dt", log, formula, x, df)
 }
 
-# `formula` takes x and the parameters, in the order of R's own function.
-simple_density <- function(op, formula) {
-  parameters <- names(formals(formula))
-  density <- function() {
-    args <- mget(parameters)
-    is_log <- get("log")
-    do.call(density_from, c(list(op, is_log, do.call(formula, args)), unname(args)))
-  }
-  formals(density) <- c(formals(formula), log = FALSE)
-  density
+beta_density <- function(x, shape1, shape2, log = FALSE) {
+  formula <- (shape1 - 1) * log(x) + (shape2 - 1) * log1p(-x) -
+    log_beta(shape1, shape2)
+  density_from("dbeta", log, formula, x, shape1, shape2)
 }
 
 density_formulas <- function() {
-  simple <- list(
-    dbeta = function(x, shape1, shape2) {
-      (shape1 - 1) * log(x) + (shape2 - 1) * log1p(-x) - log_beta(shape1, shape2)
-    },
-    dcauchy = function(x, location = 0, scale = 1) {
-      -log(pi * scale) - log(1 + ((x - location) / scale)^2)
-    },
-    dexp = function(x, rate = 1) log(rate) - rate * x + unless_outside(x),
-    df = function(x, df1, df2) {
-      (df1 / 2 - 1) * log(x) - (df1 + df2) / 2 * log1p(df1 / df2 * x) +
-        (df1 / 2 * (log(df1) - log(df2)) - log_beta(df1 / 2, df2 / 2))
-    },
-    dgeom = function(x, prob) log(prob) + x * log1p(-prob) + unless_odd_count(x),
-    dlnorm = function(x, meanlog = 0, sdlog = 1) {
-      log_normal(log(x), meanlog, sdlog) - log(x)
-    },
-    dlogis = function(x, location = 0, scale = 1) {
-      z <- -abs((x - location) / scale)
-      z - 2 * log1p(exp(z)) - log(scale)
-    },
-    dpois = function(x, lambda) {
-      x * log(lambda) - lambda - (lgamma(x + 1) + unless_odd_count(x))
-    },
-    dunif = function(x, min = 0, max = 1) {
-      unless_outside(x, min, max) - log(max - min)
-    },
-    dweibull = function(x, shape, scale = 1) {
-      z <- log(x) - log(scale)
-      (shape - 1) * z - exp(shape * z) +
-        (log(shape) - log(scale) + unless_outside(shape, 0, 1e4))
-    }
-  )
-  c(Map(simple_density, names(simple), simple), list(
+  list(
     dnorm = normal_density, dgamma = gamma_density, dbinom = binomial_density,
     dnbinom = negative_binomial_density, dt = student_density,
+    dbeta = beta_density,
+    dcauchy = function(x, location = 0, scale = 1, log = FALSE) {
+      formula <- -log(pi * scale) - log(1 + ((x - location) / scale)^2)
+      density_from("dcauchy", log, formula, x, location, scale)
+    },
     dchisq = function(x, df, log = FALSE) {
       gamma_density(x, df / 2, scale = 2, log = log)
+    },
+    dexp = function(x, rate = 1, log = FALSE) {
+      formula <- log(rate) - rate * x + unless_outside(x)
+      density_from("dexp", log, formula, x, rate)
+    },
+    df = function(x, df1, df2, log = FALSE) {
+      constant <- df1 / 2 * (log(df1) - log(df2)) - log_beta(df1 / 2, df2 / 2)
+      formula <- (df1 / 2 - 1) * log(x) + constant -
+        (df1 + df2) / 2 * log1p(df1 / df2 * x)
+      density_from("df", log, formula, x, df1, df2)
+    },
+    dgeom = function(x, prob, log = FALSE) {
+      formula <- log(prob) + x * log1p(-prob) + unless_odd_count(x)
+      density_from("dgeom", log, formula, x, prob)
+    },
+    dlnorm = function(x, meanlog = 0, sdlog = 1, log = FALSE) {
+      formula <- log_normal(log(x), meanlog, sdlog) - log(x)
+      density_from("dlnorm", log, formula, x, meanlog, sdlog)
+    },
+    dlogis = function(x, location = 0, scale = 1, log = FALSE) {
+      z <- -abs((x - location) / scale)
+      formula <- z - 2 * log1p(exp(z)) - log(scale)
+      density_from("dlogis", log, formula, x, location, scale)
+    },
+    dpois = function(x, lambda, log = FALSE) {
+      constant <- lgamma(x + 1) + unless_odd_count(x)
+      density_from("dpois", log, x * log(lambda) - lambda - constant, x, lambda)
+    },
+    dunif = function(x, min = 0, max = 1, log = FALSE) {
+      formula <- unless_outside(x, min, max) - log(max - min)
+      density_from("dunif", log, formula, x, min, max)
+    },
+    dweibull = function(x, shape, scale = 1, log = FALSE) {
+      z <- log(x) - log(scale)
+      formula <- (shape - 1) * z - exp(shape * z) +
+        (log(shape) - log(scale) + unless_outside(shape, 0, 1e4))
+      density_from("dweibull", log, formula, x, shape, scale)
     }
-  ))
+  )
 }
 
 distribution_formulas <- function() {

@@ -9,7 +9,7 @@ logical_functions <- c(
 elementwise_rule <- function(formula) {
   force(formula)
   function(rule, args) {
-    if (any(vapply(args, is_masked, NA))) {
+    if (any_of_kind(args, "ergodic_masked")) {
       return(under_mask(args, function(args) run_rule(rule, args)))
     }
     operands <- lapply(args, numbers)
@@ -18,7 +18,7 @@ elementwise_rule <- function(formula) {
     shape <- shape_by_r(rule$fn, args, operands, size)
     logical <- rule$name %in% logical_functions
     if (size == 0) {
-      return(template(list(shape = shape), if (logical) logical() else double()))
+      return(`attributes<-`(if (logical) logical() else double(), shape))
     }
     lanes <- lanes_of(operands)
     flat <- lapply(operands, flatten, size, lanes)
@@ -121,7 +121,7 @@ elementwise_formulas <- function() {
 }
 
 select_elements <- function(test, yes, no) {
-  if (any(vapply(list(test, yes, no), is_masked, NA))) {
+  if (any_of_kind(list(test, yes, no), "ergodic_masked")) {
     return(under_mask(list(test, yes, no), function(args) {
       do.call(select_elements, args)
     }))

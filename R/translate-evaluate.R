@@ -96,6 +96,10 @@ new_promise <- function(expr, env, default = FALSE) {
   `class<-`(list2env(promise, parent = emptyenv()), "ergodic_promise")
 }
 
+as_promises <- function(values) {
+  lapply(lapply(values, as_literal), new_promise, baseenv())
+}
+
 is_empty_argument <- function(x) is.environment(x) && rlang::is_missing(x$expr)
 
 # A value holds only on the path that forced it, and another forces it again.
@@ -135,6 +139,7 @@ trace_call <- function(call, env) {
   name <- if (is.symbol(head) || is.character(head)) as.character(head)
   fn <- if (is.null(name)) trace_expr(head, env) else find_function(name, env)
   if (!is.function(fn)) refuse("a function that is not always the same")
+  if (is.call(head)) blame(call, env)
   rule <- rule_for(fn, name)
   if (is.null(rule)) {
     return(trace_closure(fn, promise_arguments(call, env), env))
@@ -150,9 +155,11 @@ trace_call <- function(call, env) {
 
 # Calls a function on values, which stand for themselves in a call.
 call_function <- function(fn, args, env = tape$caller) {
-  if (any(vapply(args, is.language, NA))) refuse("code that is passed as data")
-  trace_call(as.call(c(list(fn), args)), env)
+  trace_call(as.call(c(list(fn), lapply(args, as_literal))), env)
 }
+
+# Code that is data, such as a formula, must not be evaluated again.
+as_literal <- function(x) if (is.language(x)) as.call(list(quote, x)) else x
 
 dots_in <- function(env) {
   home <- home_of("...", env) %||% refuse("dots that are not defined")
@@ -160,8 +167,7 @@ dots_in <- function(env) {
     return(home[["..."]])
   }
   values <- eval(quote(list(...)), home)
-  if (any(vapply(values, is.language, NA))) refuse("code that is passed as data")
-  lapply(values, new_promise, NULL)
+  as_promises(values)
 }
 
 promise_arguments <- function(call, env) {
@@ -175,17 +181,24 @@ promise_arguments <- function(call, env) {
 
 trace_arguments <- function(call, env, name) {
   exprs <- as.list(call)[-1]
-  special <- vapply(exprs, function(x) {
-    is.symbol(x) && as.character(x) %in% c("", "...")
-  }, NA)
-  labelled <- name %in% c("cbind", "rbind", "data.frame")
-  if (!any(special) && !labelled) {
-    return(lapply(exprs, trace_expr, env))
+  labelled <- any(name == c("cbind", "rbind", "data.frame"))
+  if (!labelled && !has_dots_or_gaps(exprs)) {
+    for (i in seq_along(exprs)) exprs[i] <- list(trace_expr(exprs[[i]], env))
+    return(exprs)
   }
   promises <- promise_arguments(call, env)
   if (name %in% c("[", "[<-")) promises <- fill_empty_indices(promises)
   args <- lapply(promises, force_promise)
   if (labelled) label_columns(args, promises, name) else args
+}
+
+has_dots_or_gaps <- function(exprs) {
+  for (i in seq_along(exprs)) {
+    if (is.symbol(exprs[[i]]) && any(as.character(exprs[i]) == c("", "..."))) {
+      return(TRUE)
+    }
+  }
+  FALSE
 }
 
 # An empty index means all, as TRUE does, except that x[] keeps its shape.
@@ -202,13 +215,15 @@ label_columns <- function(args, promises, name) {
   for (i in which(labels == "")) {
     expr <- promises[[i]]$expr
     named <- is.symbol(expr) || (name == "data.frame" && is.call(expr))
-    column <- args[[i]]
-    if (is_varying(column)) column <- column$values[[1]]
-    flat <- if (is_concrete(column)) is.null(dim(column)) else !is_matrix(column)
-    if (named && flat && !is_listed(column)) labels[i] <- deparse1(expr)
+    if (named && is_column(args[[i]])) labels[i] <- deparse1(expr)
   }
   if (any(labels != "")) names(args) <- labels
   args
+}
+
+is_column <- function(x) {
+  if (is_varying(x)) x <- x$values[[1]]
+  !is_listed(x) && !is_matrix(x)
 }
 
 # Matches by R's own rules. What falls into dots is in the item "...".

@@ -1,19 +1,20 @@
-# Functions that call a function. Like loops, they are batched where they can be.
+# Functions that call a function. Like loops, they are batched if they can be.
 
 # The results of `one(i)` for i up to `count`, put together by `combine`, which
 # is given a list of them or of stand-ins for them.
-trace_each <- function(count, one, combine) {
+trace_each <- function(count, one, combine, as_list = FALSE) {
   batch <- if (can_batch(count)) {
-    attempt(NULL, run_batch(seq_len(count), one, function(x) stack_results(x, count)))
+    attempt(NULL, run_batch(seq_len(count), one, stack_results))
   }
   if (!is.null(batch) && !inherits(batch, "error")) {
-    return(if (is.null(batch$pool)) combine(batch$items) else take(batch$pool, combine(batch$items)))
+    combined <- combine(batch$items)
+    return(if (is.null(batch$pool)) combined else take(batch$pool, combined))
   }
   items <- unroll(seq_len(count), one, batch)
-  if (identical(attr(combine, "keeps_list"), TRUE)) {
+  if (as_list) {
     return(bundle(combine(items)))
   }
-  if (all(vapply(items, is_data, NA))) {
+  if (all_data(items)) {
     return(fold("list", function(...) combine(list(...)), items))
   }
   numbering <- new_numbering()
@@ -22,82 +23,97 @@ trace_each <- function(count, one, combine) {
 }
 
 # A batch's results as known `items`, or as positions in a `pool`.
-stack_results <- function(x, count) {
+stack_results <- function(x) {
+  lanes <- tape$path$lanes
   if (is_data(x)) {
-    return(list(items = if (is_concrete(x)) rep(list(x), count) else as.list(lane_values(x))))
+    return(list(items = values_by_lane(x, lanes)))
   }
   x <- as_traced(x)
-  items <- if (x$size == 1) {
-    as.list(seq_len(count))
-  } else {
-    offsets <- (seq_len(x$size) - 1L) * count
-    lapply(seq_len(count), `+`, offsets)
-  }
+  offsets <- (seq_len(x$size) - 1L) * length(lanes)
+  items <- lapply(seq_along(lanes), `+`, offsets)
   if (!is.null(x$shape)) items <- lapply(items, `attributes<-`, x$shape)
-  cells <- cells_in(x, tape$path$lanes)
-  list(items = items, pool = traced(cells, logical = x$logical, node = x$node))
+  pool <- traced(cells_in(x, lanes), logical = x$logical, node = x$node)
+  list(items = items, pool = pool)
 }
 
 # Calls `fun` on the elements of `sequences` in turn, recycled, and on `more`.
-map_elements <- function(fun, sequences, more, combine) {
+map_elements <- function(fun, sequences, more, combine, as_list = FALSE) {
   env <- tape$caller
   sequences <- lapply(sequences, function(x) {
     if (is_concrete(x) && is.object(x)) as.list(x) else x
   })
   sizes <- vapply(sequences, function(x) known(run_named("length", x)), 0)
   count <- if (min(sizes) == 0) 0 else max(sizes)
-  trace_each(count, function(i) {
-    args <- Map(function(x, size) {
-      at <- if (size == count) i else fold("%%", function(i) (i - 1) %% size + 1, list(i))
-      run_named("[[", x, at)
-    }, sequences, sizes)
-    call_function(fun, c(args, more), env)
-  }, combine)
+  element <- function(x, size, i) {
+    if (size < count) i <- fold("%%", function(i) (i - 1) %% size + 1, list(i))
+    run_named("[[", x, i)
+  }
+  one <- function(i) {
+    call_function(fun, c(Map(element, sequences, sizes, list(i)), more), env)
+  }
+  trace_each(count, one, combine, as_list)
 }
 
 labels_of <- function(x, use_names = TRUE) {
-  if (is_varying(x)) {
-    labels <- run_named("names", x)
-    return(if (is_concrete(labels)) labels else rep(vague_name, size_of(x)))
+  labels <- if (is_data(x)) run_named("names", x) else names(stand_in(x))
+  if (is_varying(labels)) {
+    rep(vague_name, known(run_named("length", x)))
+  } else if (is.null(labels) && is.character(x) && use_names) {
+    x
+  } else {
+    labels
   }
-  labels <- if (is_concrete(x) || is_bundle(x)) names(items_of(x)) else names(template(numbers(x)))
-  if (is.null(labels) && is.character(x) && use_names) x else labels
 }
 
-combine_by <- function(labels, simplify) {
+map_and_simplify <- function(fun, sequences, more, labels, simplify) {
   force(labels)
   as_list <- isFALSE(known(simplify))
-  structure(keeps_list = as_list, function(items) {
+  combine <- function(items) {
     names(items) <- labels
     if (as_list || length(items) == 0) {
-      items
-    } else {
-      simplify2array(items, higher = identical(simplify, "array"))
+      return(items)
     }
-  })
+    simplify2array(items, higher = identical(simplify, "array"))
+  }
+  map_elements(fun, sequences, more, combine, as_list)
 }
 
-trace_sapply <- function(x, fun, dots = NULL, simplify = TRUE, use_names = TRUE) {
-  combine <- combine_by(labels_of(x, known(use_names)), simplify)
-  map_elements(fun, list(x), dots, combine)
+trace_sapply <- function(x, fun, dots = NULL, simplify = TRUE,
+                         use_names = TRUE) {
+  labels <- labels_of(x, known(use_names))
+  map_and_simplify(fun, list(x), dots, labels, simplify)
 }
 
-trace_vapply <- function(x, fun, fun_value, dots = NULL, use_names = TRUE) {
-  labels <- labels_of(x)
-  if (is.logical(known(fun_value))) fun_value <- fun_value + 0L
-  map_elements(fun, list(x), dots, function(items) {
-    values <- vapply(`names<-`(items, labels), identity, fun_value, USE.NAMES = known(use_names))
-    if (length(items) > 0 && all(vapply(items, is.logical, NA)) && is.integer(fun_value)) {
-      storage.mode(values) <- "logical"
-    }
-    values
-  })
+trace_lapply <- function(x, fun, dots = NULL) {
+  trace_sapply(x, fun, dots, simplify = FALSE, use_names = FALSE)
 }
 
 trace_mapply <- function(fun, dots, moreargs = NULL, simplify = TRUE,
                          use_names = TRUE) {
-  combine <- combine_by(if (known(use_names)) labels_of(dots[[1]]), simplify)
-  map_elements(fun, dots, items_of(moreargs), combine)
+  labels <- if (known(use_names)) labels_of(dots[[1]])
+  map_and_simplify(fun, dots, items_of(moreargs), labels, simplify)
+}
+
+trace_vapply <- function(x, fun, fun_value, dots = NULL, use_names = TRUE) {
+  labels <- labels_of(x)
+  map_elements(fun, list(x), dots, function(items) {
+    # Positions that stand for logical values are integers.
+    if (is.logical(known(fun_value)) && is.integer(unlist(items))) {
+      fun_value <- fun_value + 0L
+    }
+    names(items) <- labels
+    vapply(items, identity, fun_value, USE.NAMES = known(use_names))
+  })
+}
+
+# A function that returns each of `items` in turn, so that R's own apply() or
+# tapply() can lay them out.
+replay <- function(items) {
+  state <- list2env(list(done = 0))
+  function(...) {
+    state$done <- state$done + 1
+    items[[state$done]]
+  }
 }
 
 trace_apply <- function(x, margin, fun, dots = NULL) {
@@ -107,12 +123,13 @@ trace_apply <- function(x, margin, fun, dots = NULL) {
   frame <- if (is_concrete(x)) x else template(x, seq_len(x$size))
   slices <- apply(frame, known(margin), identity, simplify = FALSE)
   attributes(slices) <- NULL
-  trace_each(length(slices), function(i) {
+  one <- function(i) {
     slice <- run_named("[[", slices, i)
-    call_function(fun, c(list(if (is_concrete(x)) slice else take(x, slice)), dots), env)
-  }, function(items) {
-    done <- 0
-    apply(frame, margin, function(slice) items[[done <<- done + 1]])
+    if (!is_concrete(x)) slice <- take(x, slice)
+    call_function(fun, c(list(slice), dots), env)
+  }
+  trace_each(length(slices), one, function(items) {
+    apply(frame, margin, replay(items))
   })
 }
 
@@ -127,12 +144,12 @@ trace_tapply <- function(x, index, fun, dots = NULL) {
     return(if (identical(fun, sum)) sums else run_named("/", sums, counts))
   }
   members <- unname(split(frame, groups))
-  trace_each(length(members), function(i) {
+  one <- function(i) {
     group <- run_named("[", x, run_named("[[", members, i))
     call_function(fun, c(list(group), dots), env)
-  }, function(items) {
-    done <- 0
-    tapply(frame, index, function(group) items[[done <<- done + 1]])
+  }
+  trace_each(length(members), one, function(items) {
+    tapply(frame, index, replay(items))
   })
 }
 
@@ -140,6 +157,14 @@ trace_do_call <- function(what, args) {
   if (!is_listed(args)) refuse("arguments that are not a list")
   check_not_vague(list(names = names(items_of(args))))
   call_function(as_function(what), as.list(items_of(args)))
+}
+
+trace_assign <- function(x, value) {
+  check_own_frame(tape$caller)
+  if (!is.null(c(tape$batch, tape$context$catch))) {
+    refuse("assign() in a long loop or in try()")
+  }
+  assign(known(x), value, envir = tape$caller)
 }
 
 is_vectorized <- function(fn) {
@@ -158,13 +183,12 @@ trace_vectorized <- function(fn, args) {
 
 # With a pure function and known data, R can do all the work itself.
 functional_rule <- function(handler) {
-  force(handler)
   function(rule, args) {
     matched <- matched_arguments(rule, args, handler)
     if (is.null(matched$fun)) refuse("a function that is not given")
+    given <- is.function(matched$fun)
     matched$fun <- as_function(matched$fun)
-    named <- vapply(args, function(x) rlang::is_string(x), NA)
-    if (all(vapply(args, is_data, NA)) && !any(named) && is_pure(matched$fun)) {
+    if (given && all_data(args) && is_pure(matched$fun)) {
       check_methods(rule_for(matched$fun)$name, args)
       return(fold(rule$name, rule$fn, args))
     }
@@ -174,18 +198,13 @@ functional_rule <- function(handler) {
 
 functional_rules <- function() {
   mappers <- list(
-    lapply = function(x, fun, dots = NULL) trace_sapply(x, fun, dots, FALSE, FALSE),
-    sapply = trace_sapply, vapply = trace_vapply, mapply = trace_mapply,
-    apply = trace_apply, tapply = trace_tapply
+    lapply = trace_lapply, sapply = trace_sapply, vapply = trace_vapply,
+    mapply = trace_mapply, apply = trace_apply, tapply = trace_tapply
   )
-  c(lapply(mappers, functional_rule), lapply(list(
-    do.call = trace_do_call,
+  others <- list(
+    do.call = trace_do_call, assign = trace_assign,
     match.fun = function(fun) as_function(fun),
-    assign = function(x, value) {
-      check_own_frame(tape$caller)
-      if (!is.null(c(tape$batch, tape$context$catch))) refuse("assign() here")
-      assign(known(x), value, envir = tape$caller)
-    },
     get = function(x) read_variable(as.name(known(x)), tape$caller)
-  ), matched_rule))
+  )
+  c(lapply(mappers, functional_rule), lapply(others, matched_rule))
 }

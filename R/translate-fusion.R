@@ -16,10 +16,9 @@ plan_fusion <- function(units, result) {
     if (is_check[id]) checked <- stage[id] + 1L
   }
   group <- paste(stage, graph$class)
-  shared <- c(
-    graph$owner(result),
-    unlist(Map(function(inputs, own) inputs[group[inputs] != own], graph$inputs, group))
-  )
+  read <- unlist(graph$inputs)
+  outside <- group[read] != rep(group, lengths(graph$inputs))
+  shared <- c(graph$owner(result), read[outside])
   for (members in split(which(graph$fusable), group[graph$fusable])) {
     units[members] <- fuse(units[members], !members %in% shared)
   }
@@ -39,14 +38,15 @@ unit_graph <- function(units) {
   nodes <- unlist(members, recursive = FALSE)
   # Constants and parameters belong to no unit.
   starts <- c(field_of(nodes, "start", 0L), tape$starts)
-  unit_of <- c(rep(seq_along(units), lengths(members)), rep(NA, length(tape$starts)))
+  unit_of <- rep(seq_along(units), lengths(members))
   sorted <- order(starts)
   sorted <- sorted[!duplicated(starts[sorted])]
   starts <- starts[sorted]
   unit_of <- unit_of[sorted]
   readers <- Map(function(unit, members) {
     args <- unlist(lapply(members, `[[`, "args"), recursive = FALSE)
-    list(guard = unit$guard, args = if (unit$kind == "gather") list(unit$values) else args)
+    if (unit$kind == "gather") args <- list(unit$values)
+    list(guard = unit$guard, args = args)
   }, units, members)
   inputs <- Map(function(owners, id) {
     owners <- unit_of[owners]
@@ -54,7 +54,6 @@ unit_graph <- function(units) {
   }, inputs_of(readers, starts), seq_along(units))
   fusable <- vapply(units, is_fusable, NA)
   stepped <- field_of(units, "kind", "") == "steps"
-  guards <- vapply(units, function(unit) unit$guard %||% 0L, 0L)
   kind <- ifelse(fusable, vapply(units, length_of, 0L), -seq_along(units))
   aligned <- as.list(stepped)
   aligned[fusable] <- Map(function(unit, inputs) {
@@ -62,7 +61,7 @@ unit_graph <- function(units) {
   }, units[fusable], inputs[fusable])
   list(
     inputs = inputs, aligned = aligned, fusable = fusable,
-    class = paste(guards, ifelse(stepped, 0L, kind)),
+    class = paste(guards_of(units), ifelse(stepped, 0L, kind)),
     owner = function(cells) unit_of[findInterval(cells, starts)]
   )
 }
@@ -73,7 +72,8 @@ is_aligned <- function(input, reader) {
   }
   firsts <- vapply(reader$args, `[`, 0L, 1L)
   inside <- firsts >= input$start & firsts < input$start + input$size
-  input$size == length_of(reader) && all(lengths(reader$args)[inside] == input$size)
+  input$size == length_of(reader) &&
+    all(lengths(reader$args)[inside] == input$size)
 }
 
 # What no other group reads needs storage for only one block.
@@ -82,7 +82,7 @@ fuse <- function(units, private) {
   local_starts <- field_of(units[local], "start", 0L)
   counts <- c(length(units), rep(-1L, length(units) - 1))
   Map(function(unit, local, count) {
-    firsts <- vapply(unit$args, `[`, 0L, 1L)
-    c(unit, list(local = local, fused = count, reads_local = firsts %in% local_starts))
+    reads <- vapply(unit$args, `[`, 0L, 1L) %in% local_starts
+    c(unit, list(local = local, fused = count, reads_local = reads))
   }, units, local, counts)
 }

@@ -5,16 +5,17 @@
 # `kind` is one of src/density/program.h, or "parameters", "constant" or
 # "alias". `operands` are kept so that sums can be rewritten.
 record <- function(kind, size, operands = list(), op = NULL, dims = NULL,
-                   guard = tape$path$guard, values = NULL) {
-  args <- lapply(operands, cells_of)
-  spend("elements", size)
+                   guard = tape$path$guard, values = NULL,
+                   args = lapply(operands, cells_of)) {
+  force(args)
+  if (size > 1) spend("elements", size)
   id <- tape$count <- tape$count + 1L
   start <- tape$cells + 1L
   tape$cells <- tape$cells + as.integer(max(size, 1))
   set_node(id, list(
     kind = kind, op = op, start = start, size = as.integer(size), args = args,
     operands = operands, dims = dims, values = values, lanes = tape$path$lanes,
-    guard = if (is_traced(guard)) guard$cells
+    guard = guard_cell(guard)
   ))
   traced(if (size > 0) start:tape$cells else integer(), node = id)
 }
@@ -28,6 +29,7 @@ set_node <- function(id, node) {
   tape$nodes <- nodes
 }
 
+guard_cell <- function(guard) if (!isTRUE(guard)) guard$cells
 cells_of <- function(x) if (is_traced(x)) x$cells else constant(x)$cells
 flat_length <- function(x) length(if (is_traced(x)) x$cells else x)
 is_scalar <- function(x, value) {
@@ -48,14 +50,14 @@ part <- function(x, index) {
 # Data that are used twice are stored once.
 constant <- function(values) {
   values <- as.double(values)
-  ends <- values[c(1, length(values))]
-  key <- sprintf("%d %a %a", length(values), ends[1], ends[2])
+  n <- length(values)
+  key <- sprintf("%d %a %a", n, values[1], values[max(n, 1)])
   for (earlier in tape$recorded[[key]]) {
-    if (identical(tape$nodes[[earlier$node]]$values, values)) {
+    if (n == 1 || identical(tape$nodes[[earlier$node]]$values, values)) {
       return(earlier)
     }
   }
-  remember(key, record("constant", length(values), NULL, values = values))
+  remember(key, record("constant", n, values = values, guard = TRUE))
 }
 
 remember <- function(key, x) {
@@ -89,7 +91,9 @@ known_operations <- list(
   lchoose = function(a, b) lchoose(a, b),
   both = function(a, b) (a & b) %in% TRUE,
   both_not = function(a, b) (a & !b) %in% TRUE,
-  select = function(a, b, c) ifelse(rep_len(a, max(lengths(list(a, b, c)))), b, c),
+  select = function(a, b, c) {
+    ifelse(rep_len(a, max(length(a), length(b), length(c))), b, c)
+  },
   within = function(a, b, c) {
     inside <- (a >= b & a <= c) %in% TRUE
     if (all(inside)) 0 else ifelse(inside, 0, NaN)
@@ -99,7 +103,7 @@ known_operations <- list(
 # One operation of src/density/operations.h. It is recorded only once.
 operate <- function(op, ..., guard = tape$path$guard) {
   operands <- list(...)
-  if (!any(vapply(operands, is_traced, NA)) && op %in% names(known_operations)) {
+  if (all_concrete(operands) && !is.null(known_operations[[op]])) {
     return(known_operations[[op]](...))
   }
   simpler <- simplify_operation(op, ...)
@@ -107,14 +111,14 @@ operate <- function(op, ..., guard = tape$path$guard) {
     return(simpler)
   }
   args <- lapply(operands, cells_of)
-  firsts <- c(vapply(args, `[`, 0L, 1L), if (is_traced(guard)) -guard$cells)
-  key <- paste(c(op, firsts), collapse = " ")
+  key <- paste(op, args[[1]][1], args[[length(args)]][1], guard_cell(guard))
   for (earlier in tape$recorded[[key]]) {
     if (identical(tape$nodes[[earlier$node]]$args, args)) {
       return(earlier)
     }
   }
-  remember(key, record("map", max(lengths(args)), operands, op, guard = guard))
+  size <- max(lengths(args))
+  remember(key, record("map", size, operands, op, guard = guard, args = args))
 }
 
 simplify_operation <- function(op, a, b, ...) {
@@ -138,16 +142,9 @@ simplify_product <- function(a, b) {
   }
 }
 
-# A known condition costs nothing: it picks cells.
 select_known <- function(test, yes, no) {
-  size <- max(length(test), flat_length(yes), flat_length(no))
-  test <- rep_len(as.logical(test), size)
-  if (!anyNA(test) && all(test == test[1])) {
-    return(if (test[1]) yes else no)
-  }
-  cells <- ifelse(test, cells_of(yes), cells_of(no))
-  cells[is.na(cells)] <- cells_of(NA)
-  traced(cells)
+  test <- as.logical(test)
+  if (!anyNA(test) && all(test == test[1])) if (test[1]) yes else no
 }
 
 pick <- function(test, yes, no) operate("select", test, yes, no)
@@ -162,6 +159,9 @@ raise <- function(x, y) {
       "3" = x^2 * x,
       "4" = (x^2)^2
     ))
+  }
+  if (is_concrete(y) && all(y %in% 0:1)) {
+    return(pick(y, x, 1))
   }
   if (!suits_logarithms(x, y)) {
     return(operate("power", x, y))

@@ -2,35 +2,34 @@
 # here or have a rule are trusted to have no side effects.
 
 foldable_functions <- c(
-  "%in%", ".isMethodsDispatchOn", "all.equal", "anyDuplicated", "append",
-  "arrayInd", "as.character", "as.data.frame", "as.factor", "as.ordered",
-  "as.table", "as.ts", "besselJ", "besselK", "besselY", "bitwAnd", "bs",
-  "character", "class", "complete.cases", "contr.sum", "cut", "cycle",
-  "data.matrix", "det", "dhyper", "diff", "dist", "double", "droplevels",
-  "duplicated", "endsWith", "expand.grid", "factor", "fivenum", "format",
-  "formatC", "frequency", "gl", "grep", "grepl", "gsub", "identical", "integer",
-  "interaction", "intersect", "IQR", "is.double", "is.element",
-  "is.integer", "isFALSE", "nzchar", "pmatch",
-  "isSymmetric", "isTRUE", "levels", "levels<-", "logical", "mad",
-  "mahalanobis", "make.names", "match", "merge", "mode", "model.frame",
-  "model.matrix", "model.response", "modifyList", "na.omit", "nchar", "nlevels",
-  "ns", "numeric", "order", "ordered", "paste", "paste0", "pf", "phyper",
-  "poly", "ppoints", "qbeta", "qbinom", "qcauchy", "qchisq", "qexp", "qf",
-  "qgamma", "qnbinom", "qpois", "qr", "qr.coef", "qr.Q", "qr.R", "qr.solve",
-  "qt", "quantile", "qunif", "qweibull", "relevel", "replace", "rle", "scale",
-  "sd", "seq.int", "seq_len", "sequence", "setdiff", "splineDesign", "sprintf",
-  "startsWith", "storage.mode<-", "strsplit", "sub", "substr", "substring",
-  "svd", "table", "tabulate", "time", "tolower", "toupper", "ts", "typeof",
-  "union", "unique", "vector", "Vectorize", "weighted.mean", "window"
+  ".isMethodsDispatchOn", "all.equal", "anyDuplicated", "append", "arrayInd",
+  "as.character", "as.data.frame", "as.factor", "as.ordered", "as.table",
+  "as.ts", "besselJ", "besselK", "besselY", "bitwAnd", "bs", "character",
+  "chartr", "class", "complete.cases", "contr.sum", "cut", "cycle",
+  "data.matrix", "det", "dhyper", "double", "droplevels", "duplicated",
+  "endsWith", "expand.grid", "factor", "fivenum", "format", "formatC",
+  "frequency", "gl", "grep", "grepl", "gsub", "identical", "integer",
+  "interaction", "intersect", "IQR", "is.double", "is.element", "is.integer",
+  "isFALSE", "isTRUE", "levels", "levels<-", "logical", "mad", "mahalanobis",
+  "make.names", "match", "merge", "mode", "model.frame", "model.matrix",
+  "model.response", "modifyList", "nchar", "nlevels", "ns", "numeric", "nzchar",
+  "order", "ordered", "paste", "paste0", "pf", "phyper", "pmatch", "poly",
+  "ppoints", "qbeta", "qbinom", "qcauchy", "qchisq", "qf", "qgamma", "qnbinom",
+  "qpois", "qr", "qr.coef", "qr.Q", "qr.R", "qr.solve", "qt", "quantile",
+  "relevel", "replace", "rle", "scale", "sd", "seq.int", "seq_len", "sequence",
+  "setdiff", "splineDesign", "sprintf", "startsWith", "storage.mode<-",
+  "strsplit", "sub", "substr", "substring", "svd", "table", "tabulate", "time",
+  "tolower", "toupper", "ts", "typeof", "union", "unique", "vector",
+  "Vectorize", "weighted.mean", "window"
 )
 
 # Calls a pure function on values that are known or varying.
 fold <- function(name, fn, args) {
   check_methods(name, args)
-  varies <- vapply(args, is_varying, NA)
-  if (!any(varies)) {
-    return(do.call(fn, args, quote = any(vapply(args, is.language, NA))))
+  if (!any_of_kind(args, "ergodic_varying")) {
+    return(do.call(fn, lapply(args, as_literal)))
   }
+  varies <- vapply(args, is_varying, NA)
   args[varies] <- lapply(args[varies], lane_values)
   varying(fold_at_once(name, fn, args, varies) %||% fold_each(fn, args, varies))
 }
@@ -40,12 +39,10 @@ is_bare <- function(x) is.atomic(x) && is.null(attributes(x))
 # One vectorised call, where that is sure to give each lane its own value.
 fold_at_once <- function(name, fn, args, varies) {
   single <- vapply(args, is_bare, NA) & (varies | lengths(args) == 1)
-  if (name %in% c("[", "[[") && !varies[1] && all(single[-1])) {
-    index_at_once(args[[1]], args[-1])
+  if (name %in% c("[", "[[")) {
+    if (!varies[1] && all(single[-1])) index_at_once(args[[1]], args[-1])
   } else if (all(single) && name %in% vectorised_functions) {
     do.call(fn, args)
-  } else if (all(single) && name == "if" && is.logical(args[[1]])) {
-    if (!anyNA(args[[1]])) args[[1]]
   }
 }
 
@@ -57,25 +54,26 @@ vectorised_functions <- c(
 )
 
 index_at_once <- function(x, indices) {
-  extents <- if (length(indices) == 1) length(x) else dim(x)
-  plain <- is.atomic(x) && all(names(attributes(x)) %in% c("dim", "dimnames"))
-  if (!plain || length(dim(x)) == 1 || length(extents) != length(indices)) {
-    return(NULL)
-  }
+  extents <- bare_extents(x, length(indices))
   inside <- function(i, most) is.numeric(i) && isTRUE(all(i >= 1 & i <= most))
-  labelled <- sum(lengths(dimnames(x)) > 0) == 1 && length(indices) > 1
-  if (is.null(names(indices)) || all(names(indices) == "")) {
-    if (!labelled && all(mapply(inside, indices, extents))) {
-      x[drop_single(do.call(cbind, indices))]
-    }
+  if (length(extents) == length(indices) && all(rlang::names2(indices) == "") &&
+        all(mapply(inside, indices, extents))) {
+    x[if (length(indices) == 1) indices[[1]] else do.call(cbind, indices)]
   }
 }
 
-drop_single <- function(index) if (ncol(index) == 1) c(index) else index
+# The ranges of `count` indices that pick one bare element of x, if they do.
+bare_extents <- function(x, count) {
+  plain <- is.atomic(x) && all(names(attributes(x)) %in% c("dim", "dimnames"))
+  # An element keeps its name if only one dimension has names.
+  if (plain && sum(lengths(dimnames(x)) > 0) != 1) {
+    if (count == 1) length(x) else dim(x)
+  }
+}
 
 fold_each <- function(fn, args, varies) {
-  if (any(vapply(args, is.language, NA))) refuse("code that is passed as data")
   columns <- unname(args[varies])
+  args <- lapply(args, as_literal)
   symbols <- paste0("x", seq_along(columns))
   args[varies] <- lapply(symbols, as.name)
   formals <- stats::setNames(vector("list", length(symbols)), symbols)
@@ -104,6 +102,14 @@ lane_values <- function(x, lanes = lanes_of(list(x))) {
   if (identical(x$lanes, lanes)) x$values else x$values[lane_rows(x, lanes)]
 }
 
+values_by_lane <- function(x, lanes) {
+  if (is_concrete(x)) {
+    rep(list(x), length(lanes))
+  } else {
+    as.list(lane_values(x, lanes))
+  }
+}
+
 has_lanes <- function(x) {
   if (is_bundle(x)) {
     any(vapply(x$items, has_lanes, NA))
@@ -125,11 +131,12 @@ stack_lanes <- function(x) {
       if (isFALSE(shape) || is_vague(shape)) break
     }
     shape <- check_alike(values, size, shape)
-    logical <- if (all(vapply(values, is.logical, NA) == logical)) logical else NA
+    if (any(vapply(values, is.logical, NA) != logical)) logical <- NA
     values <- c(t(matrix(unlist(values, use.names = FALSE), size)))
   }
   list(
-    values = values, size = size, shape = shape, logical = logical, lanes = lanes
+    values = values, size = size, shape = shape, logical = logical,
+    lanes = lanes
   )
 }
 

@@ -17,36 +17,28 @@ as_items <- function(x) {
   items_of(x)
 }
 
-list_template <- function(x) {
-  items <- x$items
-  items[] <- lapply(items, function(item) {
-    if (is_concrete(item)) {
-      item
-    } else if (is_bundle(item)) {
-      list_template(item)
-    } else {
-      query_template(item, "")
-    }
-  })
-  if (is.null(x$rows)) items else list2DF(items, x$rows)
-}
-
 rearrange_list <- function(rule, args, at) {
   x <- args[[at]]
+  if (!is.null(x$rows)) {
+    return(rearrange_frame(rule, x, args[-at]))
+  }
   args[-at] <- lapply(args[-at], known)
-  if (!is.null(x$rows) && rule$name == "as.matrix") {
-    return(run_rule(rule_named("cbind"), x$items))
-  }
-  keeps_rows <- rule$name %in% c("names<-", "setNames")
-  if (!is.null(x$rows) && !keeps_rows && rule$name != "as.list") {
-    refuse("a data frame that depends on the parameters")
-  }
   args[[at]] <- x$items
   result <- fold(rule$name, rule$fn, args)
   if (!is.list(result) || is.object(result) || rule$name == "split") {
     refuse("a list in place of numbers")
   }
-  bundle(result, if (keeps_rows) x$rows)
+  bundle(result)
+}
+
+rearrange_frame <- function(rule, x, args) {
+  switch(rule$name,
+    as.list = bundle(x$items),
+    as.matrix = run_rule(rule_named("cbind"), x$items),
+    setNames = ,
+    "names<-" = bundle(stats::setNames(x$items, known(args[[1]])), x$rows),
+    refuse("a data frame that depends on the parameters")
+  )
 }
 
 extract_items <- function(rule, args) {
@@ -56,9 +48,13 @@ extract_items <- function(rule, args) {
     return(extract_rows(x, args[[2]], known(args[[3]])))
   }
   indices <- lapply(args[-1], known)
-  if (rule$name == "[[" && length(indices[[1]]) != 1) refuse("a recursive index")
+  if (rule$name == "[[") check_single(indices[[1]])
   result <- fold(rule$name, rule$fn, c(list(items_of(x)), indices))
   if (rule$name == "[") bundle(result, rows) else settle(result)
+}
+
+check_single <- function(index) {
+  if (length(known(index)) != 1) refuse("a recursive index")
 }
 
 extract_rows <- function(x, rows, columns) {
@@ -71,12 +67,11 @@ extract_rows <- function(x, rows, columns) {
 
 replace_items <- function(rule, args) {
   rows <- rows_of(args[[1]])
-  if (length(args) != 3 || (!is.null(rows) && rule$name == "[<-")) {
-    refuse("an assignment to part of a data frame")
+  if (!is.null(rows) && rule$name == "[<-") {
+    return(replace_column(args))
   }
-  if (rule$name == "[[<-" && length(known(args[[2]])) != 1) {
-    refuse("a recursive index")
-  }
+  if (length(args) != 3) refuse("an assignment to part of a list")
+  if (rule$name == "[[<-") check_single(args[[2]])
   value <- args[[3]]
   if (rule$name == "[<-") value <- as_items(value)
   if (!is.null(rows) && !is.null(value)) value <- as_column(value, rows)
@@ -84,24 +79,31 @@ replace_items <- function(rule, args) {
   bundle(do.call(rule$fn, list(items, known(args[[2]]), value = value)), rows)
 }
 
+replace_column <- function(args) {
+  if (length(args) == 4 && isTRUE(args[[2]])) args <- args[-2]
+  if (length(args) != 3 || !rlang::is_string(args[[2]])) {
+    refuse("an assignment to part of a data frame")
+  }
+  run_rule(rule_named("[[<-"), args)
+}
+
 as_column <- function(x, rows) {
   size <- size_of(x)
-  if (is_listed(x) || !size %in% c(1, rows) || known(run_named("NCOL", x)) > 1) {
+  if (is_listed(x) || !size %in% c(1, rows) || NCOL(stand_in_item(x)) > 1) {
     refuse("a column that is not a vector of the data frame's length")
   }
   run_named("unname", if (size == rows) x else run_named("rep", x, rows))
 }
 
-new_frame_bundle <- function(args) {
+new_frame_bundle <- function(args, repair = TRUE) {
   options <- c("row.names", "check.names", "check.rows", "stringsAsFactors")
   labels <- rlang::names2(args)
-  if (any(labels %in% c("", options)) || any(vapply(args, is_listed, NA))) {
+  named <- function(x) !is.null(colnames(stand_in_item(x)))
+  if (any(labels %in% c("", options)) || any(vapply(args, named, NA))) {
     refuse("an argument that has no translation")
   }
   rows <- max(vapply(args, size_of, 0))
-  columns <- lapply(args, function(x) {
-    if (is_matrix(x) && !is.null(x$shape[["dimnames"]])) refuse("a named matrix column")
-    run_named("drop", as_column(x, rows))
-  })
-  bundle(stats::setNames(columns, make.names(labels, unique = TRUE)), rows)
+  columns <- lapply(args, function(x) run_named("drop", as_column(x, rows)))
+  if (repair) names(columns) <- make.names(labels, unique = TRUE)
+  bundle(columns, rows)
 }

@@ -31,19 +31,18 @@ with_target <- function(target, wanted, code) {
 trace_while <- function(call, env) {
   check_own_frame(env)
   body <- call[[length(call)]]
+  open_ended <- "a loop whose length depends on the parameters"
   test <- if (length(call) == 3) call[[2]] else TRUE
   jumps <- c("break", "next") %in% all.names(body)
   with_target("loop", jumps[1], repeat {
     spend("calls")
     going <- trace_expr(test, env)
     blame(test, env)
-    if (!is_concrete(going)) refuse("a loop whose length depends on the parameters")
+    if (!is_concrete(going)) refuse(open_ended)
     if (!going) break
     path <- tape$path
     with_target("iteration", jumps[2], trace_expr(body, env))
-    if (isTRUE(test) && !identical(path, tape$path)) {
-      refuse("a loop whose length depends on the parameters")
-    }
+    if (isTRUE(test) && !identical(path, tape$path)) refuse(open_ended)
   })
   NULL
 }
@@ -73,7 +72,7 @@ loop_items <- function(x) {
   }
 }
 
-# Shapes often settle in the first iteration, so a batch is tried again after it.
+# Shapes often settle in the first iteration, so a batch is retried after it.
 run_loop <- function(count, iterate, call, env) {
   if (!can_batch(count)) {
     return(unroll(seq_len(count), iterate))
@@ -125,9 +124,7 @@ attempt <- function(env, code) {
     set_variables(env, variables)
     error
   }
-  tryCatch(code, error = undo, ergodic_halt = function(condition) {
-    undo(new_refusal("a loop that always ends early"))
-  })
+  tryCatch(until_halt(code, refuse("a loop that ends early")), error = undo)
 }
 
 # Traces `body(i)` for all the indices at once, and `finish(value)` after it.
@@ -166,15 +163,13 @@ escape_batch <- function(block, outcome) {
 
 # Whether any lane returns, and whether any fails before one has returned.
 ending_of <- function(batch) {
-  in_any <- function(flags) {
-    if (length(flags) > 0) {
-      Reduce(`+`, lapply(flags, function(x) traced(cells_in(as_traced(x), batch$lanes))))
-    }
-  }
-  escapes <- in_any(batch$escapes)
-  failures <- in_any(batch$failures)
+  flat <- function(flag) traced(cells_in(flag, batch$lanes))
+  escapes <- Reduce(`+`, lapply(batch$escapes, flat))
+  failures <- Reduce(`+`, lapply(batch$failures, flat))
   tape$path["lanes"] <- list(NULL)
-  if (!is.null(escapes) && isTRUE(batch$rejects)) refuse("a loop that ends early")
+  if (!is.null(escapes) && isTRUE(batch$rejects)) {
+    refuse("a loop that ends early")
+  }
   if (!is.null(escapes) && !is.null(failures)) {
     # Nearly always nothing fails, and the order need not be worked out.
     suspect <- plain_sum(failures) > 0

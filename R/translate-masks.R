@@ -31,7 +31,8 @@ fill_masked <- function(x, fill) {
 count_masked <- function(x) run_named("sum", picked_by(x$mask))
 
 is_true <- function(x) {
-  over_elements(function(x) operate("both", x, TRUE), list(x), size_of(x), NULL, TRUE)
+  formula <- function(x) operate("both", x, TRUE)
+  over_elements(formula, list(x), size_of(x), logical = TRUE)
 }
 
 which_true <- function(x) {
@@ -84,19 +85,21 @@ look_up <- function(table, index, name) {
         (name == "[[" && index$size != 1)) {
     refuse("an index that depends on the parameters")
   }
+  if (is_scalar(producer(index)$operands[[1]], -1)) {
+    refuse("a negative index that depends on the parameters")
+  }
   # Zero and negative indices change the length, and are left to R.
   most <- if (name == "[") Inf else table$size + 1
   decline_if(over_elements(function(at) {
     !(at >= 1 & at < most) | operate("is_na", at)
   }, list(index), index$size, NULL, TRUE))
   named <- !is.null(c(table$shape[["names"]], table$shape[["dimnames"]]))
-  over_elements(
-    function(at) {
-      record("lookup", flat_length(at), list(at, table), dims = c(flat_length(at), table$size, 0))
-    },
-    list(index), index$size, if (named) list(names = rep(vague_name, index$size)),
-    table$logical
-  )
+  shape <- if (named) list(names = rep(vague_name, index$size))
+  formula <- function(at) {
+    count <- flat_length(at)
+    record("lookup", count, list(at, table), dims = c(count, table$size, 0))
+  }
+  over_elements(formula, list(index), index$size, shape, table$logical)
 }
 
 replace_by_parameters <- function(rule, args) {

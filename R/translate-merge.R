@@ -36,7 +36,7 @@ in_all_lanes <- function(flag, path, lanes = tape$path$lanes) {
   if (identical(path$lanes, lanes)) {
     return(flag)
   }
-  overlay(flag, path$lanes, FALSE, lanes, lanes, logical = TRUE)
+  overlay(flag, path$lanes, FALSE, lanes, lanes)
 }
 
 # Each is a list of one binding, with no name if there is none.
@@ -48,7 +48,7 @@ merge_bindings <- function(a, b, paths) {
 }
 
 bound_value <- function(binding, path) {
-  if (is.na(rlang::names2(binding)) || !rlang::is_named(binding)) {
+  if (!rlang::is_named(binding)) {
     return(unusable())
   }
   binding <- binding[[1]]
@@ -58,7 +58,7 @@ bound_value <- function(binding, path) {
   if (!inherits(binding, "ergodic_promise")) {
     return(value_of(binding))
   }
-  if (rlang::is_missing(binding$expr)) {
+  if (is_empty_argument(binding)) {
     return(unusable())
   }
   # R may never force this argument, so it must be unable to fail.
@@ -79,36 +79,35 @@ on_path <- function(path, code) {
 }
 
 merge_values <- function(a, b, paths) {
+  both <- function(test) test(a) && test(b)
   if (identical(a, b, num.eq = FALSE)) {
     return(a)
   }
-  if (paths$apart && is_data(a) && is_data(b)) {
+  if (paths$apart && both(is_data)) {
     return(merge_data(a, b, paths))
   }
-  merged <- if (is_numbers(a) && is_numbers(b)) {
+  merged <- if (both(is_numbers)) {
     merge_numbers(a, b, paths)
-  } else if (is_listed(a) && is_listed(b)) {
+  } else if (both(is_listed)) {
     merge_lists(a, b, paths)
   }
   merged %||% either(a, b, paths)
 }
 
 merge_data <- function(a, b, paths) {
-  each <- function(x, lanes) {
-    as.list(if (is_concrete(x)) rep(list(x), length(lanes)) else lane_values(x, lanes))
-  }
-  values <- c(each(a, paths$a$lanes), each(b, paths$b$lanes))
-  varying(values[order(c(paths$a$lanes, paths$b$lanes))])
+  lanes <- list(paths$a$lanes, paths$b$lanes)
+  values <- c(values_by_lane(a, lanes[[1]]), values_by_lane(b, lanes[[2]]))
+  varying(values[order(unlist(lanes))])
 }
 
 merge_lists <- function(a, b, paths) {
-  rows <- rows_of(a)
-  alike <- identical(rows, rows_of(b))
-  a <- items_of(a)
-  b <- items_of(b)
-  if (alike && length(a) == length(b) && identical(attributes(a), attributes(b))) {
-    a[] <- Map(merge_values, a, b, list(paths))
-    bundle(a, rows)
+  form <- function(x) {
+    list(rows_of(x), length(items_of(x)), attributes(items_of(x)))
+  }
+  if (identical(form(a), form(b))) {
+    items <- items_of(a)
+    items[] <- Map(merge_values, items, items_of(b), list(paths))
+    bundle(items, rows_of(a))
   }
 }
 
@@ -158,12 +157,12 @@ select_lanes <- function(a, b, paths) {
 }
 
 # `top` in its own lanes, and `under` in the rest.
-overlay <- function(top, top_lanes, under, under_lanes, lanes, logical = FALSE) {
+overlay <- function(top, top_lanes, under, under_lanes, lanes) {
   top <- as_traced(top)
   cells <- matrix(NA_integer_, length(lanes), top$size)
-  cells[match(under_lanes, lanes), ] <- cells_in(as_traced(under), under_lanes)
+  cells[match(under_lanes, lanes), ] <- cells_in(under, under_lanes)
   cells[match(top_lanes, lanes), ] <- cells_in(top, top_lanes)
-  traced(c(cells), logical = logical, lanes = lanes)
+  traced(c(cells), lanes = lanes)
 }
 
 # Values that no select can merge, such as a matrix and NULL, stay apart until

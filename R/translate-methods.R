@@ -28,8 +28,7 @@ note_methods <- function(env) {
 
 defines_any <- function(methods) {
   defines <- function(env, name) {
-    found <- if (is_frame(env)) env[[name]] else get0(name, env, inherits = FALSE)
-    is.function(found)
+    is.function(env[[name]])
   }
   for (name in methods[methods %in% tape$methods]) {
     if (any(vapply(tape$scopes, defines, NA, name))) {
@@ -40,15 +39,19 @@ defines_any <- function(methods) {
 }
 
 check_methods <- function(name, args) {
-  # Primitives dispatch only on objects.
-  if (length(tape$methods) > 0 && !is.primitive(baseenv()[[name]]) &&
-        defines_any(paste0(name, ".", implicit_classes))) {
-    refuse("an S3 method of the user's")
-  }
+  check_implicit_methods(name)
   for (x in args) {
     if (is.atomic(x) && !is.object(x)) next
     if (is_varying(x)) x <- x$values[[1]]
     if (is_concrete(x)) check_object(name, x, args)
+  }
+}
+
+check_implicit_methods <- function(name) {
+  # Primitives dispatch only on objects.
+  if (length(tape$methods) > 0 && !is.primitive(baseenv()[[name]]) &&
+        defines_any(paste0(name, ".", implicit_classes))) {
+    refuse("an S3 method of the user's")
   }
 }
 

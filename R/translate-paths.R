@@ -43,17 +43,15 @@ facts_from <- function(test, truth, depth = 8) {
   c(if (truth) test$cells else -test$cells, unlist(implied))
 }
 
-# Ends the current path.
-halt <- function() {
-  stop(structure(list(), class = c("ergodic_halt", "condition")))
-}
+# Ends the current path, by forcing the promise that until_halt() left.
+halt <- function() tape$halting$exit
 
-until_halt <- function(code, halted = NULL) {
-  context <- tape$context
-  tryCatch(code, ergodic_halt = function(condition) {
-    tape$context <- context
-    halted
-  })
+# This is tryCatch() at a fraction of its cost in time and in stack.
+until_halt <- function(code, halted = NULL, exit = return(halted)) {
+  outer <- list(halting = tape$halting, context = tape$context)
+  on.exit(list2env(outer, tape))
+  tape$halting <- environment()
+  code
 }
 
 variables_of <- function(env) {
@@ -125,7 +123,8 @@ fork_lanes <- function(choice, arm) {
 # Traces `arm(TRUE)`, `arm(FALSE)` or both, as `if (test)` would.
 branch_on <- function(test, arm) {
   if (is_data(test)) {
-    test <- fold("if", function(x) if (x) TRUE else FALSE, list(test))
+    plain <- is_varying(test) && is.logical(test$values) && !anyNA(test$values)
+    if (!plain) test <- fold("if", \(x) if (x) TRUE else FALSE, list(test))
     return(if (is_concrete(test)) arm(test) else fork_lanes(test, arm))
   }
   if (size_of(test) != 1) refuse("a condition that is not one value")
@@ -162,7 +161,7 @@ fail_if <- function(bad, kind = "fail") {
     leave(catch, NULL)
     tape$path <- rest
   } else if (is.null(tape$batch) || kind == "reject") {
-    if (!is.null(catch)) refuse("a singular matrix that is caught outside a loop")
+    if (!is.null(catch)) refuse("a loop that may stop in try()")
     if (!is.null(tape$batch)) tape$batch$rejects <- TRUE
     record_check(kind, flag)
   } else {

@@ -61,8 +61,10 @@ count_probability <- function(q, top, log_tail, invalid, lower_tail, log_p) {
 count_probabilities <- function() {
   list(
     ppois = function(q, lambda, lower_tail = TRUE, log_p = FALSE) {
-      tail <- operate("log_pgamma", lambda, whole_part(q) + 1, !known(lower_tail))
-      count_probability(q, Inf, tail, unless_negative(lambda), lower_tail, log_p)
+      shape <- whole_part(q) + 1
+      tail <- operate("log_pgamma", lambda, shape, !known(lower_tail))
+      invalid <- unless_negative(lambda)
+      count_probability(q, Inf, tail, invalid, lower_tail, log_p)
     },
     pbinom = function(q, size, prob, lower_tail = TRUE, log_p = FALSE) {
       x <- whole_part(q)
@@ -143,15 +145,22 @@ probability_formulas <- function() {
 
 # The ends of the range don't depend on the location or the scale.
 located_quantile <- function(z, location, scale) {
+  if (is_scalar(location, 0) && is_scalar(scale, 1)) {
+    return(z)
+  }
   inside <- location + pick(scale == 0, 0, scale * z) + unless_negative(scale)
   end <- z + unless_number(location) + unless_number(scale)
   pick(operate("is_finite", z), inside, end)
 }
 
+scaled_quantile <- function(z, scale, p) {
+  pick(p == 0, 0, scale * z) + unless_outside(p, 0, 1) + unless_number(scale)
+}
+
 normal_quantile <- function(p, mean = 0, sd = 1, lower_tail = TRUE,
                             log_p = FALSE) {
   z <- operate("qnorm", p, known(lower_tail), known(log_p))
-  if (is_scalar(mean, 0) && is_scalar(sd, 1)) z else located_quantile(z, mean, sd)
+  located_quantile(z, mean, sd)
 }
 
 quantile_formulas <- function() {
@@ -164,6 +173,18 @@ quantile_formulas <- function() {
     qlogis = function(p, location = 0, scale = 1, lower_tail = TRUE) {
       z <- to_tail(log(p / (1 - p)), lower_tail)
       located_quantile(z, location, scale)
+    },
+    qexp = function(p, rate = 1) {
+      scaled_quantile(-log1p(-p), 1 / rate + unless_negative(1 / rate), p)
+    },
+    qweibull = function(p, shape, scale = 1) {
+      invalid <- unless_positive(shape) + unless_positive(scale)
+      z <- pick(p > 0 & p < 1, (-log1p(-p))^(1 / shape), -log1p(-p))
+      scaled_quantile(z, scale + invalid, p)
+    },
+    qunif = function(p, min = 0, max = 1) {
+      pick(min == max, min, min + p * (max - min)) + unless_outside(p, 0, 1) +
+        unless_outside(max, min, Inf)
     }
   )
 }

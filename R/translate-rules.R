@@ -2,7 +2,9 @@
 # is known by identity, never by name: any other is interpreted from its source.
 
 rule_cache <- new.env(parent = emptyenv())
-ruled_packages <- c("base", "stats", "utils", "splines", "mvtnorm", "ergodic")
+ruled_packages <- c(
+  "base", "stats", "utils", "splines", "mvtnorm", "matrixStats", "ergodic"
+)
 
 each_named <- function(names, value) {
   stats::setNames(rep(list(value), length(names)), names)
@@ -13,8 +15,9 @@ each_named <- function(names, value) {
 build_rules <- function() {
   syntax <- c(special_forms(), refused_forms())
   impure <- functional_rules()
+  formulas <- c(elementwise_formulas(), distribution_formulas())
   applied <- c(
-    lapply(c(elementwise_formulas(), distribution_formulas()), elementwise_rule),
+    lapply(formulas, elementwise_rule),
     lapply(c(summary_handlers(), matrix_handlers()), matched_rule),
     lapply(definitions(), defined_rule),
     structure_rules()
@@ -80,12 +83,12 @@ own_name <- function(fn, home, candidates) {
 is_pure <- function(fn, name = NULL) isTRUE(rule_for(fn, name)$pure)
 
 run_rule <- function(rule, args) {
-  if (rule$pure && all(vapply(args, is_data, NA))) {
+  if (rule$pure && all_data(args)) {
     return(fold(rule$name, rule$fn, args))
   }
   check_methods(rule$name, args)
   if (is.null(rule$apply)) {
-    return(trace_closure(rule$fn, lapply(args, new_promise, NULL)))
+    return(trace_closure(rule$fn, as_promises(args)))
   }
   rule$apply(rule, args)
 }
@@ -126,6 +129,6 @@ defined_rule <- function(definition) {
   function(rule, args) {
     matched <- matched_arguments(rule, args, definition)
     if (!is.null(matched$dots)) matched$dots <- bundle(matched$dots)
-    trace_closure(definition, lapply(matched, new_promise, NULL))
+    trace_closure(definition, as_promises(matched))
   }
 }

@@ -8,6 +8,10 @@ shortest_fused <- 32768
 
 field_of <- function(nodes, name, type) vapply(nodes, `[[`, type, name)
 
+guards_of <- function(nodes) {
+  vapply(nodes, function(node) c(node$guard, NA_integer_)[1], 0L)
+}
+
 # A function that replaces alias cells by the cells that they stand for.
 alias_resolver <- function(nodes) {
   starts <- field_of(nodes, "start", 0L)
@@ -88,13 +92,13 @@ sink_guards <- function(nodes, components, inputs, result) {
   wanted[result] <- 0L
   for (members in rev(components)) {
     id <- members[1]
-    movable <- length(members) == 1 && nodes[[id]]$kind %in% c("map", "matmul")
+    node <- nodes[[id]]
+    movable <- length(members) == 1 && node$size > 1 &&
+      node$kind %in% c("map", "matmul")
     if (movable && isTRUE(wanted[id] > 0)) nodes[[id]]$guard <- wanted[id]
-    guard <- nodes[[id]]$guard
-    guard <- if (isTRUE(guard %in% tape$fallbacks)) guard else 0L
+    guard <- sum(tape$fallbacks[tape$fallbacks %in% nodes[[id]]$guard])
     read <- unlist(inputs[members])
-    wanted[read] <- ifelse(is.na(wanted[read]) | wanted[read] == guard, guard, 0L)
-    if (guard > 0) wanted[findInterval(guard, tape$starts)] <- 0L
+    wanted[read] <- guard * (wanted[read] %in% c(NA, guard))
   }
   nodes
 }
@@ -106,7 +110,7 @@ schedule_nodes <- function(nodes, result) {
   inputs <- inputs_of(nodes, starts)
   result <- findInterval(result, starts)
   components <- components_from(c(tape$checks, result), inputs)
-  if (!is.null(tape$fallbacks)) nodes <- sink_guards(nodes, components, inputs, result)
+  nodes <- sink_guards(nodes, components, inputs, result)
   units <- lapply(components, function(members) {
     node <- nodes[[members[1]]]
     cyclic <- length(members) > 1 || members %in% inputs[[members]]

@@ -6,7 +6,10 @@
 new_store <- function(name, env, blur) {
   before <- list(env[[name]])
   if (exists(name, env, inherits = FALSE)) names(before) <- name
-  store <- list(name = name, env = env, before = before, blur = blur)
+  store <- list(
+    name = name, env = env, before = before, blur = blur, seen = FALSE,
+    measured = FALSE, appended = FALSE, named = FALSE, called = FALSE
+  )
   `class<-`(list2env(store, parent = emptyenv()), "ergodic_store")
 }
 
@@ -34,6 +37,14 @@ start_store <- function(store, value) {
   }
   store$initial <- initial
   store$is_null <- is.null(value)
+  store$is_data <- is_concrete(value)
+  if (store$is_data) store$type <- numbers(value)$values[0]
+}
+
+# Code that sees the whole variable, or its length, rules out its growth.
+measure_store <- function(store) {
+  if (store$is_null) refuse("a vector that grows inside a loop")
+  store$measured <- TRUE
 }
 
 view_store <- function(store) {
@@ -63,7 +74,7 @@ read_view <- function(view, positions) {
 }
 
 read_whole <- function(view) {
-  view$store$measured <- TRUE
+  measure_store(view$store)
   lanes <- lanes_of(list(view))
   check_budget("elements", 100 * view$size * length(lanes))
   whole <- read_view(view, rep(seq_len(view$size), each = length(lanes)))
@@ -72,6 +83,9 @@ read_whole <- function(view) {
 
 log_write <- function(store, positions, value) {
   lanes <- tape$path$lanes
+  store$is_data <- store$is_data && is_data(value)
+  if (store$is_data) store$type <- c(store$type, numbers(value)$values[0])
+  value <- as_traced(value)
   cells <- cells_in(value, lanes, length(positions) %/% length(lanes))
   store$writes <- c(store$writes, list(list(
     positions = positions, cells = cells, lanes = lanes, time = tick(),
@@ -88,7 +102,7 @@ write_in_place <- function(target, value, env) {
     return(FALSE)
   }
   args <- trace_arguments(target, env, name)
-  if (!all(vapply(args[-1], is_data, NA)) || (store$is_null && name == "[[")) {
+  if (!all_data(args[-1]) || (store$is_null && name == "[[")) {
     return(FALSE)
   }
   write_at(args[[1]], view_positions(name, args, growing = TRUE), value)
@@ -103,7 +117,7 @@ append_in_place <- function(target, value, env) {
   }
   more <- as_traced(trace_expr(value[[3]], env))
   lanes <- tape$batch$lanes
-  whole <- identical(tape$path[c("lanes", "live")], tape$batch[c("lanes", "live")])
+  whole <- identical(tape$path$lanes, lanes) && is_unconditional()
   if (!whole || !is.null(store$writes) || !open_store(store)) {
     refuse("a vector that grows inside a loop")
   }
@@ -113,6 +127,8 @@ append_in_place <- function(target, value, env) {
   store$named <- !is.null(c(store$initial$shape, more$shape))
   TRUE
 }
+
+is_unconditional <- function() identical(tape$path$live, tape$batch$live)
 
 is_append <- function(value, target, env) {
   rlang::is_call(value, c("c", "append"), n = 2, ns = "") &&
@@ -134,7 +150,7 @@ view_positions <- function(name, args, growing = name == "[") {
     index$shape <- NULL
     return(index)
   }
-  view$store$measured <- TRUE
+  measure_store(view$store)
   args[[1]] <- template(view, seq_len(view$size))
   numbers(fold(name, rule_named(name)$fn, args))
 }
@@ -142,15 +158,14 @@ view_positions <- function(name, args, growing = name == "[") {
 write_at <- function(view, at, value) {
   lanes <- tape$path$lanes
   positions <- spread_over(at$values, at, at$size, lanes)
-  value <- as_traced(value)
-  if (anyNA(positions) || !value$size %in% c(1, at$size)) {
+  if (anyNA(positions) || !size_of(value) %in% c(1, at$size)) {
     refuse("an assignment that changes a shape inside a loop")
   }
-  if (!identical(tape$path$live, tape$batch$live)) {
+  if (!is_unconditional()) {
     old <- read_view(view, positions)
-    value <- over_elements(pick, list(tape$path$live, value, old), at$size,
-                           logical = NA)
-    if (any(positions > view$size)) view$store$measured <- TRUE
+    operands <- list(tape$path$live, value, old)
+    value <- over_elements(pick, operands, at$size, logical = NA)
+    if (any(positions > view$size)) measure_store(view$store)
   }
   log_write(view$store, positions, value)
 }
@@ -163,10 +178,10 @@ final_binding <- function(store) {
       return(if (!is.null(names(store$before))) store$before)
     }
     value <- written_value(store)
-  } else if (isTRUE(store$seen) || isTRUE(store$appended)) {
+  } else if (store$seen || store$appended) {
     value <- carry_over(store, binding)
   } else {
-    if (isTRUE(store$called) && may_be_function(binding)) {
+    if (store$called && may_be_function(binding)) {
       refuse("a function that is not always the same")
     }
     value <- in_last_lane(binding)
@@ -226,13 +241,28 @@ written_value <- function(store) {
   if (anyNA(cells)) cells[is.na(cells)] <- cells_of(NA)
   types <- c(store$initial$logical, vapply(store$writes, `[[`, NA, "logical"))
   shape <- store$initial$shape
-  if (isTRUE(store$named)) shape <- list(names = rep(vague_name, length(cells)))
-  traced(cells, shape, all(types))
+  if (store$named) shape <- list(names = rep(vague_name, length(cells)))
+  value <- traced(cells, shape, all(types))
+  if (store$is_data && !is_vague(shape)) {
+    return(constant_values(value, typeof(store$type)))
+  }
+  value
+}
+
+# A vector that a loop has filled with data is still known.
+constant_values <- function(x, type) {
+  owners <- owners_of(x$cells)
+  values <- numeric(x$size)
+  for (id in unique(owners)) {
+    node <- tape$nodes[[id]]
+    values[owners == id] <- node$values[x$cells[owners == id] - node$start + 1]
+  }
+  template(x, as.vector(values, type))
 }
 
 resolve_reads <- function(store) {
   writes <- log_columns(store$writes)
-  sized <- isTRUE(store$measured) || (isTRUE(store$appended) && isTRUE(store$seen))
+  sized <- store$measured || (store$appended && store$seen)
   if (sized && any(writes$position > store$initial$size)) {
     refuse("a vector that grows inside a loop")
   }
@@ -259,58 +289,5 @@ point_aliases <- function(reads, cells) {
     node$args <- list(cells[done + seq_len(node$size)])
     set_node(read$node, node)
     done <- done + node$size
-  }
-}
-
-# If each iteration only adds to a number, its last value is one sum.
-accumulated <- function(store, value) {
-  if (value$size != 1 || !is.null(store$writes) || is.null(value$lanes)) {
-    return(NULL)
-  }
-  previous <- vapply(store$reads, `[[`, 0L, "node")
-  starts <- vapply(tape$nodes, `[[`, 0L, "start")
-  cells <- cells_in(value, tape$path$lanes)
-  terms <- increments(cells, previous, starts)
-  if (!is.null(terms)) {
-    add <- function(total, term) {
-      total + term$sign * sum_of(term$value, term$count)
-    }
-    reshaped(Reduce(add, terms, store$initial), value$shape)
-  }
-}
-
-# What `cells` add to the aliases `previous`, or NULL if they do anything else.
-increments <- function(cells, previous, starts) {
-  spend("calls")
-  owners <- findInterval(cells, starts)
-  terms <- list()
-  for (id in setdiff(unique(owners), previous)) {
-    node <- tape$nodes[[id]]
-    if (id < min(previous, Inf) || !isTRUE(node$op %in% c("add", "subtract"))) {
-      return(NULL)
-    }
-    index <- cells[owners == id] - node$start + 1L
-    more <- node_increments(node, index, previous, starts)
-    if (is.null(more)) {
-      return(NULL)
-    }
-    terms <- c(terms, more)
-  }
-  terms
-}
-
-node_increments <- function(node, index, previous, starts) {
-  operands <- lapply(node$operands, part, index)
-  for (side in if (node$op == "add") 1:2 else 1) {
-    base <- operands[[side]]
-    terms <- if (flat_length(base) == length(index) && is_traced(base)) {
-      increments(base$cells, previous, starts)
-    }
-    if (!is.null(terms)) {
-      return(c(terms, list(list(
-        value = operands[[3 - side]], count = length(index),
-        sign = if (node$op == "add") 1 else -1
-      ))))
-    }
   }
 }

@@ -38,7 +38,10 @@ structure_rules <- function() {
       data.frame = function(rule, args) new_frame_bundle(args),
       diag = diagonal,
       "diag<-" = function(rule, args) rearrange(rule, args, 1:2),
-      as.logical = function(rule, args) retype(args[[1]], function(x) x != 0, TRUE),
+      stand_in = function(rule, args) stand_in(args[[1]]),
+      as.logical = function(rule, args) {
+        retype(args[[1]], function(x) x != 0, logical = TRUE)
+      },
       as.integer = function(rule, args) {
         retype(args[[1]], function(x) pick(abs(x) < 2^31, trunc(x), NA))
       },
@@ -59,7 +62,7 @@ retype <- function(x, formula, logical = FALSE) {
 }
 
 is_matrix <- function(x) {
-  (is_traced(x) || is_view(x)) && !is.null(x$shape[["dim"]])
+  !is.null(if (is_concrete(x)) dim(x) else x$shape[["dim"]])
 }
 
 query <- function(rule, args) {
@@ -70,29 +73,49 @@ query <- function(rule, args) {
   if (is_masked(x) && rule$name == "length") {
     return(count_masked(x))
   }
-  args[[1]] <- if (is_bundle(x)) list_template(x) else query_template(x, rule$name)
-  if (rule$name == "inherits" && any(known(args[[2]]) %in% implicit_classes[2:5])) {
-    refuse("a type that is not always the same")
-  }
+  if (!is_bundle(x)) check_type_is_certain(rule$name, numbers(x), args[-1])
+  args[[1]] <- stand_in(x)
   if (rule$name %in% shape_queries) check_not_vague(attributes(args[[1]]))
-  fold(rule$name, rule$fn, lapply(args, function(x) if (is_data(x)) x else known(x)))
+  fold(rule$name, rule$fn, check_data(args))
 }
 
-query_template <- function(x, name) {
-  x <- numbers(x)
-  if (is_view(x) && x$store$is_null) refuse("a vector that grows inside a loop")
-  if (is_view(x)) x$store$measured <- TRUE
-  if (is.na(x$logical) && name %in% c("is.numeric", "is.logical", "is.vector")) {
+check_data <- function(args) {
+  lapply(args, function(x) if (is_varying(x)) x else known(x))
+}
+
+# Integers and doubles are never told apart, nor always logical values.
+check_type_is_certain <- function(name, x, args) {
+  asks_logical <- name %in% c("is.numeric", "is.logical", "is.vector")
+  asks_type <- any(unlist(args) %in% c(implicit_classes[1:4]))
+  if (asks_type || (asks_logical && is.na(x$logical))) {
     refuse("a type that is not always the same")
   }
+}
+
+# A known value of the same form as x.
+stand_in <- function(x) {
+  if (is_concrete(x)) {
+    return(x)
+  }
+  if (is_bundle(x)) {
+    items <- x$items
+    items[] <- lapply(items, stand_in_item)
+    return(if (is.null(x$rows)) items else list2DF(items, x$rows))
+  }
+  if (is_view(x)) measure_store(x$store)
+  x <- numbers(x)
   template(x, vector(if (isTRUE(x$logical)) "logical" else "double", x$size))
+}
+
+stand_in_item <- function(x) {
+  if (is_concrete(x) || is_bundle(x) || is_numbers(x)) stand_in(x) else NA
 }
 
 rearrange_first <- function(rule, args) {
   at <- 1L
   if (!is.null(names(args)) && !is.primitive(rule$fn)) {
-    at <- match_arguments(rule$fn, `names<-`(as.list(seq_along(args)), names(args)))
-    at <- at[[names(formals(rule$fn))[1]]]
+    places <- stats::setNames(as.list(seq_along(args)), names(args))
+    at <- match_arguments(rule$fn, places)[[names(formals(rule$fn))[1]]]
   }
   x <- args[[at]]
   if (rule$name %in% c("as.vector", "class<-")) check_same_type(x, args[-at])
@@ -121,6 +144,8 @@ rearrange_all <- function(rule, args) {
     rearrange(rule, args, at)
   } else if (rule$name == "c" && length(at) == length(args)) {
     bundle(do.call(c, lapply(args, as_items)))
+  } else if (rule$name == "cbind" && !is.null(rows_of(args[[1]]))) {
+    new_frame_bundle(c(items_of(args[[1]]), args[-1]), repair = FALSE)
   } else {
     refuse("a list in place of numbers")
   }
@@ -137,10 +162,7 @@ diagonal <- function(rule, args) {
 rearrange <- function(rule, args, at) {
   numbering <- new_numbering()
   args[at] <- lapply(args[at], number, numbering)
-  if (!all(vapply(args, is_data, NA))) {
-    refuse("an argument that must not depend on the parameters")
-  }
-  take(pool_of(numbering), fold(rule$name, rule$fn, args))
+  take(pool_of(numbering), fold(rule$name, rule$fn, check_data(args)))
 }
 
 new_numbering <- function() list2env(list(sources = list(), count = 0L))
@@ -152,7 +174,7 @@ number <- function(x, numbering) {
   if (is_listed(x)) {
     return(lapply(items_of(x), number, numbering))
   }
-  if (is_view(x)) x$store$measured <- TRUE else x <- as_traced(x)
+  if (is_view(x)) measure_store(x$store) else x <- as_traced(x)
   before <- numbering$count
   numbering$count <- before + x$size
   numbering$sources <- c(numbering$sources, list(x))
@@ -206,7 +228,7 @@ take_at <- function(pool, at) {
   if (!is.null(pool$lanes)) {
     index <- lane_rows(pool, lanes) + (index - 1L) * length(pool$lanes)
   }
-  same <- length(index) == length(pool$cells) && length(index) > 0 && is_run(index)
+  same <- length(index) == length(pool$cells) && isTRUE(is_run(index))
   cells <- if (same) pool$cells else pool$cells[index]
   traced(cells, at$shape, pool$logical, lanes, pool$node)
 }
@@ -223,7 +245,7 @@ extract_part <- function(rule, args) {
   check_labels(x, args[-1])
   if (is_listed(x)) {
     extract_items(rule, args)
-  } else if (!all(vapply(args[-1], is_data, NA))) {
+  } else if (!all_data(args[-1])) {
     extract_by_parameters(rule, args)
   } else if (is_view(x)) {
     take_at(x, view_positions(rule$name, args))
@@ -238,7 +260,7 @@ replace_part <- function(rule, args) {
   check_labels(x, args[-c(1, last)])
   if (is_listed(x) || (is.null(x) && rule$name != "[<-")) {
     replace_items(rule, args)
-  } else if (!all(vapply(args[-c(1, last)], is_data, NA))) {
+  } else if (!all_data(args[-c(1, last)])) {
     replace_by_parameters(rule, args)
   } else if (rule$name == "$<-" || is_listed(args[[last]])) {
     refuse("a list in place of numbers")

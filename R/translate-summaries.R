@@ -53,21 +53,22 @@ cumulative_by <- function(op) {
   }
 }
 
-margin_sums <- function(by_rows) {
-  function(x, na_rm = FALSE) {
+margin_sums <- function(fn, by_rows) {
+  function(x, na_rm = FALSE, dims = 1) {
     if (is_bundle(x)) x <- run_named("as.matrix", x)
     x <- if (known(na_rm)) without_na(x, 0) else as_traced(x)
-    dims <- x$shape[["dim"]]
-    if (length(dims) != 2 || x$size == 0) refuse("margins of what is no matrix")
+    if (x$size == 0) refuse("an empty matrix")
+    shape <- attributes(fn(zeros_like(x), dims = known(dims)))
+    rows <- prod(x$shape[["dim"]][seq_len(dims)])
+    columns <- x$size / rows
     sums <- if (by_rows) {
-      combine_rows("add", x, dims[1])
-    } else if (is.null(x$lanes) && dims[1] > longest_steps) {
-      flat_product(rep(1, dims[1]), x, 1, dims[1], dims[2])
+      combine_rows("add", x, rows)
+    } else if (is.null(x$lanes) && rows > longest_steps) {
+      flat_product(rep(1, rows), x, 1, rows, columns)
     } else {
-      combine_rows("add", run_named("t", x), dims[2])
+      combine_rows("add", run_named("t", run_named("matrix", x, rows)), columns)
     }
-    labels <- x$shape[["dimnames"]][[if (by_rows) 1 else 2]]
-    reshaped(sums, if (!is.null(labels)) list(names = labels), lanes = sums$lanes)
+    reshaped(sums, shape, lanes = sums$lanes)
   }
 }
 
@@ -88,7 +89,8 @@ row_sums_by_group <- function(x, group, reorder = TRUE) {
   sums <- rowsum(template(x), known(group), known(reorder))
   distinct <- unique(group)
   if (reorder) distinct <- sort(distinct, na.last = TRUE, method = "quick")
-  groups <- outer(match(group, distinct), (seq_len(ncol(sums)) - 1L) * nrow(sums), `+`)
+  offsets <- (seq_len(ncol(sums)) - 1L) * nrow(sums)
+  groups <- outer(match(group, distinct), offsets, `+`)
   group_sums(x, c(groups), length(sums), attributes(sums))
 }
 
@@ -102,9 +104,10 @@ sort_values <- function(x, decreasing = FALSE) {
   for (round in seq_len(x$size)) {
     low <- which(seq_len(x$size - 1) %% 2 == round %% 2)
     if (length(low) == 0) next
-    pair <- list(run_named("[", x, low), run_named("[", x, low + 1))
-    sorted <- lapply(c("pmin", "pmax"), function(name) run_rule(rule_named(name), pair))
-    x <- run_named("[<-", x, c(low, low + 1), run_rule(rule_named("c"), sorted))
+    a <- run_named("[", x, low)
+    b <- run_named("[", x, low + 1)
+    x <- run_named("[<-", x, low, run_named("pmin", a, b))
+    x <- run_named("[<-", x, low + 1, run_named("pmax", a, b))
   }
   if (named) x$shape <- list(names = rep(vague_name, x$size))
   if (known(decreasing)) run_named("rev", x) else x
@@ -129,7 +132,7 @@ summary_handlers <- function() {
     any = summary_by("or", FALSE), all = summary_by("and", TRUE),
     cumsum = cumulative_by("add"), cumprod = cumulative_by("multiply"),
     cummax = cumulative_by("pmax"), cummin = cumulative_by("pmin"),
-    rowSums = margin_sums(TRUE), colSums = margin_sums(FALSE),
+    rowSums = margin_sums(rowSums, TRUE), colSums = margin_sums(colSums, FALSE),
     rowsum = row_sums_by_group, sort = sort_values,
     which.max = first_extreme("max"), which.min = first_extreme("min")
   )

@@ -18,16 +18,17 @@ symbolic <- function(kind, ...) {
 # `node` is the one node, if any, that owns all the cells.
 traced <- function(cells, shape = NULL, logical = FALSE, lanes = NULL,
                    node = NULL) {
-  symbolic(
-    "ergodic_traced",
+  x <- list(
     cells = cells, size = length(cells) %/% max(length(lanes), 1L),
     shape = shape, logical = logical, lanes = lanes, node = node
   )
+  class(x) <- c("ergodic_traced", "ergodic_symbolic")
+  x
 }
 
 # `rows` is given for a data frame.
 bundle <- function(items, rows = NULL) {
-  if (!all(vapply(items, is_concrete, NA))) {
+  if (!all_concrete(items)) {
     symbolic("ergodic_bundle", items = items, rows = rows)
   } else if (is.null(rows)) {
     items
@@ -47,6 +48,23 @@ is_bundle <- function(x) inherits(x, "ergodic_bundle")
 is_masked <- function(x) inherits(x, "ergodic_masked")
 is_either <- function(x) inherits(x, "ergodic_either")
 is_data <- function(x) is_concrete(x) || is_varying(x)
+any_of_kind <- function(values, kinds) {
+  for (x in values) {
+    if (inherits(x, kinds)) {
+      return(TRUE)
+    }
+  }
+  FALSE
+}
+all_concrete <- function(values) !any_of_kind(values, "ergodic_symbolic")
+all_data <- function(values) {
+  for (x in values) {
+    if (is.object(x) && !is_data(x)) {
+      return(FALSE)
+    }
+  }
+  TRUE
+}
 is_listed <- function(x) is_bundle(x) || (is_concrete(x) && is.list(x))
 
 # Classes whose arithmetic is that of the numbers inside.
@@ -64,7 +82,7 @@ is_numbers <- function(x) {
 }
 
 known <- function(x) {
-  if (!is_concrete(x)) refuse("an argument that must not depend on the parameters")
+  if (!is_concrete(x)) refuse("an argument that depends on the parameters")
   x
 }
 
@@ -130,7 +148,7 @@ is_vague <- function(shape) {
 }
 
 check_not_vague <- function(shape) {
-  if (is_vague(shape)) refuse("names or dimensions that are not always the same")
+  if (is_vague(shape)) refuse("names or dimensions that vary")
 }
 
 # A shape that stands for both, or FALSE if none does.
@@ -181,8 +199,9 @@ spread_over <- function(content, x, size, lanes) {
   if (x$size == size) content else rep_len(content, size * count)
 }
 
-cells_in <- function(x, lanes, size = x$size) {
+cells_in <- function(x, lanes, size = NULL) {
   x <- as_traced(x)
+  size <- size %||% x$size
   check_budget("elements", 20 * size * length(lanes))
   spread_over(x$cells, x, size, lanes)
 }

@@ -77,49 +77,55 @@ INLINE vec ISA(pull)(int32_t op, int operand, vec a, vec b, vec y, vec g) {
 
 #define IN(i) (*cell(values, constants, s->in[i]))
 
+/* In a recurrence most steps read the one before. Passing that number on in a
+ * register, in both directions, saves each a round trip through memory. */
 INLINE void ISA(steps_forward)(const memory *m, const step *s, size_t count) {
-  double *values = m->values;
+  double *values = m->values, last = 0;
   const double *constants = m->program->constants_end;
-  for (const step *end = s + count; s < end; s++) {
+  int32_t last_out = 0;
+  for (const step *end = s + count; s < end; last_out = s++->out) {
+#define NEAR(i) vec_of(s->in[i] == last_out ? last : IN(i))
 #define X(name, ...)                                                           \
   case OP_##name:                                                              \
-    values[s->out] =                                                           \
-        ISA(value)(OP_##name, vec_of(IN(0)), vec_of(IN(1)), vec_of(IN(2)))[0]; \
+    last = ISA(value)(OP_##name, NEAR(0), NEAR(1), vec_of(IN(2)))[0];          \
     break;
     switch (s->op) {
       VECTOR_OPERATIONS(X)
     default:
-      values[s->out] = s->op >= FIRST_REPAIR && isfinite(IN(0))
-                           ? IN(0)
-                           : scalar_value(s->op, IN(0), IN(1), IN(2), IN(3));
+      last = s->op >= FIRST_REPAIR && isfinite(IN(0))
+                 ? IN(0)
+                 : scalar_value(s->op, IN(0), IN(1), IN(2), IN(3));
     }
 #undef X
+#undef NEAR
+    values[s->out] = last;
   }
 }
 
-INLINE void ISA(step_backward)(int32_t op, int operand, const memory *m,
-                               const step *s, double g) {
-  const double *values = m->values, *constants = m->program->constants_end;
-  if (s->in[operand] > 0)
-    m->adjoints[s->in[operand]] +=
-        ISA(pull)(op, operand, vec_of(IN(0)), vec_of(IN(1)),
-                  vec_of(values[s->out]), vec_of(g))[0];
-}
-
-KERNEL void ISA(steps_backward)(const memory *shared, const step *first,
+KERNEL void ISA(steps_backward)(const memory *m, const step *first,
                                 size_t count) {
-  const memory local = *shared, *m = &local;
   const double *values = m->values, *constants = m->program->constants_end;
+  double *adjoints = m->adjoints, passed = 0;
   for (const step *s = first + count; s-- > first;) {
-    const double g = m->adjoints[s->out];
+    const double g = adjoints[s->out] + passed;
+    const int32_t next_out = s > first ? s[-1].out : 0;
+    passed = 0;
     if (g == 0)
       continue;
+#define PULL(op, i)                                                            \
+  if (s->in[i] > 0) {                                                          \
+    const double part = ISA(pull)(op, i, vec_of(IN(0)), vec_of(IN(1)),         \
+                                  vec_of(values[s->out]), vec_of(g))[0];       \
+    if (s->in[i] == next_out)                                                  \
+      passed += part;                                                          \
+    else                                                                       \
+      adjoints[s->in[i]] += part;                                              \
+  }
 #define X(name, ...)                                                           \
   case OP_##name:                                                              \
-    ISA(step_backward)(OP_##name, 0, m, s, g);                                 \
-    ISA(step_backward)(OP_##name, 1, m, s, g);                                 \
+    PULL(OP_##name, 0) PULL(OP_##name, 1)                                      \
     if (OP_##name == OP_select)                                                \
-      ISA(step_backward)(OP_##name, 2, m, s, g);                               \
+      PULL(OP_##name, 2)                                                       \
     break;
     switch (s->op < FIRST_REPAIR ? s->op : OP_repair) {
       VECTOR_OPERATIONS(X)
@@ -127,11 +133,12 @@ KERNEL void ISA(steps_backward)(const memory *shared, const step *first,
       const double in[] = {IN(0), IN(1), IN(2), IN(3)};
       for (int i = 0; i < MAX_OPERANDS; i++)
         if (s->in[i] > 0)
-          m->adjoints[s->in[i]] +=
+          adjoints[s->in[i]] +=
               chain(g, scalar_slope(s->op, i, in, values[s->out]));
     }
     }
 #undef X
+#undef PULL
   }
 }
 

@@ -8,7 +8,8 @@ random_grammar <- list(
     S + S, S - S, S * S, S / (1 + abs(S)), -S, S^2, tanh(S), sin(S), log(S),
     sqrt(abs(S) + 0.5), exp(tanh(S)), plogis(S), V[K], V[[K]], M[2, 1], sum(V),
     sum(V), mean(V), max(V), min(V, S), prod(tanh(V)), var(V), sum(M),
-    sum(V * V), drop(V %*% V), sum(V[V > S]), sum(V[y > 0]), length(which(V > S)),
+    sum(V * V), drop(V %*% V), sum(V[V > S]), sum(V[y > 0]),
+    length(which(V > S)),
     if (B) S else S, ifelse(B, S, S), helper(S, S), helper(b = S, S),
     early(S, S), dnorm(S, S, S, log = TRUE), sum(dnorm(y, V, S, log = TRUE)),
     sum(dpois(counts, V, log = TRUE)), sum((y - S - S * z)^2), sum(log(V)),
@@ -79,7 +80,7 @@ random_statements <- function(count, depth, in_loop) {
 fill_template <- function(code, depth, in_loop) {
   if (is.call(code)) {
     as.call(lapply(as.list(code), fill_template, depth, in_loop))
-  } else if (is.symbol(code) && deparse(code) %in% c(names(random_leaves), "LOOP")) {
+  } else if (rlang::is_symbol(code, c(names(random_leaves), "LOOP"))) {
     random_code(deparse(code), depth, in_loop)
   } else {
     code
@@ -94,13 +95,15 @@ random_scope <- list2env(list(
   checked = function(a) if (a < 0) stop("negative") else sqrt(a + 1)
 ))
 
+one_of <- function(...) sample(as.list(substitute(list(...)))[-1], 1)[[1]]
+
 # A function of four named parameters.
 random_function <- function() {
   f <- function(x) NULL
   body(f) <- bquote({
-    a <- .(sample(expression(0, x[[1]], x[2]), 1)[[1]])
+    a <- .(one_of(0, x[[1]], x[2]))
     b <- x[[3]]
-    v <- .(sample(expression(numeric(6), y * x[[4]], unname(x)[c(1:4, 1:2)]), 1)[[1]])
+    v <- .(one_of(numeric(6), y * x[[4]], unname(x)[c(1:4, 1:2)]))
     w <- z
     m <- matrix(y, 3) + x[[2]]
     state <- list(p = 1)
@@ -115,51 +118,14 @@ random_function <- function() {
   f
 }
 
-# What is wrong with the translation of f: NULL if nothing, or "refused".
-translation_fault <- function(f, points = 6) {
-  init <- c(a = 0, b = 0, c = 0, d = 0)
-  program <- tryCatch(
-    ergodic:::translate_density(f, list(), init),
-    ergodic_refusal = identity
-  )
-  if (inherits(program, "error")) {
-    return(structure("refused", reason = program$reason))
-  }
-  in_r <- function(x) value_in_r(f, x)
-  for (point in seq_len(points)) {
-    x <- init + stats::rnorm(4)
-    ours <- ergodic:::evaluate_program(program, x)
-    if (is_stable_mismatch(ours, in_r, x)) {
-      return(paste("value at", deparse1(x, control = "digits17")))
-    }
-    if (point == 1 && !is.null(ours) && !same_gradient(program, in_r, x)) {
-      return(paste("gradient at", deparse1(x, control = "digits17")))
-    }
-  }
-}
-
-# A difference counts unless R's own value turns on its last few digits. The
-# program may also leave to R a sort or an index that involves NaN.
-is_stable_mismatch <- function(ours, in_r, x) {
-  theirs <- in_r(x)
-  if (same_value(ours, theirs) || (is.null(ours) && may_decline(in_r))) {
-    return(FALSE)
-  }
-  nearby <- lapply(1:12, function(i) in_r(x * (1 + 1e-13 * stats::rnorm(4))))
-  all(vapply(nearby, same_value, NA, theirs, 1e-10))
-}
-
-may_decline <- function(in_r) {
-  grepl("sort[(]|\\[1 [+] [(]", deparse1(body(environment(in_r)$f)))
-}
-
 # The program with a few numbers changed, or an element cut short or replaced.
 damage_program <- function(program) {
   for (hit in seq_len(sample(3, 1))) {
     at <- sample(length(program), 1, prob = c(1, 8, 3, 1, 0.3))
     part <- program[[at]]
     if (length(part) == 0 || !is.numeric(part) || stats::runif(1) < 0.03) {
-      program[at] <- sample(list(NULL, "a", 1.5, list(), utils::head(part, -3)), 1)
+      others <- list(NULL, "a", 1.5, list(), utils::head(part, -3))
+      program[at] <- sample(others, 1)
       next
     }
     i <- sample(length(part), 1)

@@ -75,7 +75,7 @@ expect_all_translate <- function(..., points = list(), env = parent.frame()) {
   for (expr in as.list(substitute(list(...)))[-1]) {
     f <- function(x) NULL
     body(f) <- bquote(weighted_total(.(expr)))
-    environment(f) <- list2env(list(weighted_total = weighted_total), parent = env)
+    environment(f) <- rlang::env(env, weighted_total = weighted_total)
     tryCatch(
       do.call(expect_translates, c(list(f), points)),
       ergodic_refusal = function(refusal) {
@@ -92,4 +92,41 @@ expect_refusal <- function(f, reason, init = c(1, 2), args = list()) {
   )
   testthat::expect_match(refusal$reason, reason)
   invisible(refusal)
+}
+
+# What is wrong with the translation of a random_function(): NULL if nothing,
+# or "refused".
+translation_fault <- function(f) {
+  init <- c(a = 0, b = 0, c = 0, d = 0)
+  tryCatch(
+    {
+      program <- ergodic:::translate_density(f, list(), init)
+      faults <- lapply(1:6, function(i) {
+        fault_at(program, f, init + stats::rnorm(4), gradient = i == 1)
+      })
+      unlist(faults)[1]
+    },
+    ergodic_refusal = function(x) structure("refused", reason = x$reason)
+  )
+}
+
+fault_at <- function(program, f, x, gradient) {
+  in_r <- function(x) value_in_r(f, x)
+  ours <- ergodic:::evaluate_program(program, x)
+  # The program may leave to R a sort or an index that involves NaN.
+  declined <- is.null(ours) && grepl("sort[(]|\\[1 [+] [(]", deparse1(body(f)))
+  if (!declined && is_stable_mismatch(ours, in_r, x)) {
+    paste("value at", deparse1(x, control = "exact"))
+  } else if (gradient && !is.null(ours) && !same_gradient(program, in_r, x)) {
+    paste("gradient at", deparse1(x, control = "exact"))
+  }
+}
+
+# A difference counts unless R's own value turns on its last few digits.
+is_stable_mismatch <- function(ours, in_r, x) {
+  theirs <- in_r(x)
+  is_steady <- function(i) {
+    same_value(in_r(x * (1 + 1e-13 * stats::rnorm(4))), theirs, 1e-10)
+  }
+  !same_value(ours, theirs) && all(vapply(1:12, is_steady, NA))
 }

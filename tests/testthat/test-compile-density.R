@@ -17,7 +17,8 @@ test_that("a compiled density gives values and named gradients", {
 test_that("a compiled density works in optim()", {
   fast <- compile_density(f, y = y, init = start)
   slope <- function(x) attr(fast(x, gradient = TRUE), "gradient")
-  best <- optim(start, fast, slope, method = "BFGS", control = list(fnscale = -1))
+  maximise <- list(fnscale = -1)
+  best <- optim(start, fast, slope, method = "BFGS", control = maximise)
   expected <- c(mean = mean(y), sd = sqrt(mean((y - mean(y))^2)))
   expect_equal(best$par, expected, tolerance = 1e-4)
 })
@@ -50,5 +51,5 @@ test_that("bad arguments are named", {
   expect_error(fast(start, NA), "`gradient`", class = "ergodic_error")
   expect_error(compile_density(1, init = 0), "`f`", class = "ergodic_error")
   expect_error(compile_density(f, y = y), "`init`", class = "ergodic_error")
-  expect_error(compile_density(f, z = y, init = 1), "`z`", class = "ergodic_error")
+  expect_error(compile_density(f, 1, z = y), "`z`", class = "ergodic_error")
 })

@@ -158,18 +158,21 @@ test_that("sufficient statistics keep every digit far from zero", {
   f <- function(x) sum(dnorm(far, x[1], x[2], log = TRUE))
   program <- translate_density(f, list(), 1:2)
   for (x in list(c(1e9, 1), c(0, 2), c(Inf, 1), c(1e9, 0), c(1e9, -1))) {
-    expect_true(same_value(evaluate_program(program, x), value_in_r(f, x), 1e-12))
+    ours <- evaluate_program(program, x)
+    expect_true(same_value(ours, value_in_r(f, x), 1e-12))
   }
   g <- function(x) -sum((far - x[1] - x[2] * time - x[3] * time)^2)
   program <- translate_density(g, list(), 1:3)
   for (x in list(c(1e9 - 1e6, 0.5, 0.5), c(1e9, 0, 0), c(0, Inf, 0))) {
-    expect_true(same_value(evaluate_program(program, x), value_in_r(g, x), 1e-7))
+    ours <- evaluate_program(program, x)
+    expect_true(same_value(ours, value_in_r(g, x), 1e-7))
   }
 })
 
 test_that("random programs give R's values, errors and gradients", {
   withr::local_seed(1)
-  faults <- unlist(lapply(1:80, function(i) translation_fault(random_function())))
+  functions <- replicate(80, random_function())
+  faults <- unlist(lapply(functions, translation_fault))
   expect_identical(setdiff(faults, "refused"), character())
   expect_lt(length(faults), 20)
 })

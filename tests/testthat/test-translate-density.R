@@ -54,12 +54,14 @@ test_that("side effects are refused, and never happen", {
   expect_refusal(function(x) assign("a", 1, store), "environment")
   expect_refusal(function(x) x[1] * live, "active binding")
   expect_silent(expect_refusal(function(x) print(x[1]), "side effect"))
-  expect_identical(list(calls, names(store), .Random.seed), list(0, character(), seed))
+  expect_identical(c(calls, length(store)), c(0, 0))
+  expect_identical(.Random.seed, seed)
 })
 
 test_that("a refusal shows the user's own expression", {
   f <- function(x) 1 + integrate(dnorm, -Inf, x[1])$value
-  expect_identical(expect_refusal(f, ".")$expression, "integrate(dnorm, -Inf, x[1])")
+  refusal <- expect_refusal(f, "no translation")
+  expect_identical(refusal$expression, "integrate(dnorm, -Inf, x[1])")
   f <- function(x) sum(qt(exp(x), 3))
   expect_identical(expect_refusal(f, ".")$expression, "qt(exp(x), 3)")
   expect_refusal(function(x) x, "one number")
@@ -93,7 +95,7 @@ test_that("methods that can't be followed are refused", {
 
 test_that("budgets stop what is too deep, too long or too large", {
   deep <- function(x) if (x[1] < 1) 0 else deep(x / 2)
-  expect_refusal(deep, "nested more than")
+  expect_refusal(deep, "nested too deeply")
   expect_refusal(function(x) for (i in 1:1e9) x <- x + 1, "iterations")
   expect_refusal(function(x) {
     parts <- list()

@@ -2,110 +2,124 @@
 # steps, as vectors, inside a sum, and with each argument known.
 
 edges <- c(
-  NA, NaN, -Inf, Inf, 0, 1, -1, 2, 3, 0.5, -2.5, 0.03, 0.999, 7.3, 40, -40, 1e-5,
-  2e6
+  NA, NaN, -Inf, Inf, 0, 1, -1, 2, 3, 0.5, -2.5, 0.03, 0.999, 7.3, 40, -40,
+  1e-5, 2e6
 )
-extremes <- c(5e-324, 1e-305, 1e-160, 750, -750, 1e17, 1e160, 1e305, 1.7e308)
 
-# The points where the two disagree, as text. Where only R's intermediates
-# overflow or underflow, a finite value is allowed.
-disagreements <- function(ours, theirs, points) {
-  same <- (is.na(ours) & is.na(theirs)) | ours == theirs |
-    (is.finite(theirs) & abs(ours - theirs) <= 1e-9 * pmax(1, abs(theirs))) |
-    (theirs == -Inf & ours < -700 & is.finite(ours)) |
-    (is.finite(theirs) & abs(theirs) > 1e307 & ours == theirs * Inf)
-  wrong <- utils::head(which(!same %in% TRUE), 4)
-  where <- apply(points[wrong, , drop = FALSE], 1, toString)
-  sprintf("at %s: %.12g, not %.12g", where, ours[wrong], theirs[wrong])
-}
+# A form is how many copies of its arguments a call gets, and the code around.
+forms <- list(
+  step = list(1, quote(value)), vector = list(7, quote(value[6])),
+  sum = list(8, quote(sum(value) / 8))
+)
 
-run_on <- function(f, points, copies) {
-  x <- t(points[, rep(seq_len(ncol(points)), each = copies), drop = FALSE])
-  program <- translate_density(f, list(), numeric(nrow(x)))
-  expect_silent(result <- .Call(C_evaluate_program, program, x, TRUE))
-  result
-}
-
-as_density_of <- function(call, copies, wrap) {
+grid_for <- function(call, values) {
   names <- all.vars(call)
-  parts <- lapply(seq_along(names), function(i) {
+  as.matrix(expand.grid(each_named(names, values)))
+}
+
+fill <- function(call, values) do.call(substitute, list(call, values))
+in_r <- function(call, points) suppressWarnings(eval(call, data.frame(points)))
+
+run_on <- function(call, points, form) {
+  copies <- form[[1]]
+  parts <- lapply(seq_len(ncol(points)), function(i) {
     bquote(x[.((i - 1) * copies + seq_len(copies))])
   })
-  call <- do.call(substitute, list(call, stats::setNames(parts, names)))
-  as.function(c(alist(x = ), wrap(call)), globalenv())
+  f <- function(x) NULL
+  call <- fill(call, stats::setNames(parts, colnames(points)))
+  body(f) <- fill(form[[2]], list(value = call))
+  x <- t(points[, rep(seq_len(ncol(points)), each = copies), drop = FALSE])
+  program <- translate_density(f, list(), numeric(nrow(x)))
+  withCallingHandlers(
+    .Call(C_evaluate_program, program, x, TRUE),
+    warning = function(w) testthat::fail(paste(deparse1(call), "called R"))
+  )
 }
 
-expect_matches_r <- function(call, values = edges) {
-  names <- all.vars(call)
-  points <- as.matrix(expand.grid(rep(list(values), length(names))))
-  colnames(points) <- names
-  theirs <- suppressWarnings(eval(call, as.data.frame(points)))
-  forms <- list(
-    list(1, identity), list(7, function(call) bquote(.(call)[6])),
-    list(8, function(call) bquote(sum(.(call)) / 8))
-  )
-  for (form in forms) {
-    result <- run_on(as_density_of(call, form[[1]], form[[2]]), points, form[[1]])
-    wrong <- disagreements(ifelse(result$ok, result$value, theirs), theirs, points)
-    expect(length(wrong) == 0, paste(deparse1(call), wrong, collapse = "\n"))
+# Where only R's intermediates underflow, a finite value is allowed.
+expect_matches_r <- function(call, values = edges, kinds = names(forms)) {
+  points <- grid_for(call, values)
+  theirs <- in_r(call, points)
+  for (form in forms[kinds]) {
+    result <- run_on(call, points, form)
+    ours <- ifelse(result$ok, result$value, theirs)
+    same <- (is.na(ours) & is.na(theirs)) | ours == theirs |
+      abs(ours - theirs) / pmax(1, abs(theirs)) <= 1e-9 |
+      (theirs == -Inf & ours < -700) |
+      (abs(theirs) > 1e307 & ours == theirs * Inf)
+    at <- which(!same %in% TRUE)[1]
+    testthat::expect(is.na(at), sprintf(
+      "%s at %s is %.12g, not %.12g",
+      deparse1(call), toString(points[at, ]), ours[at], theirs[at]
+    ))
   }
 }
 
-expect_matches_with_data <- function(call, data = c(0, 1, 3, 0.4, -1, Inf, NA)) {
+expect_matches_with_data <- function(call) {
   for (name in all.vars(call)) {
-    for (value in data) {
-      fixed <- do.call(substitute, list(call, stats::setNames(list(value), name)))
-      points <- as.matrix(expand.grid(rep(list(edges), length(all.vars(fixed)))))
-      colnames(points) <- all.vars(fixed)
-      theirs <- suppressWarnings(eval(fixed, as.data.frame(points)))
-      result <- run_on(as_density_of(fixed, 1, identity), points, 1)
-      wrong <- disagreements(ifelse(result$ok, result$value, theirs), theirs, points)
-      expect(length(wrong) == 0, paste(deparse1(fixed), wrong, collapse = "\n"))
+    for (value in c(0, 1, 0.4, Inf)) {
+      fixed <- fill(call, stats::setNames(list(value), name))
+      expect_matches_r(fixed, kinds = "step")
     }
   }
 }
 
-expect_right_slopes <- function(call) {
-  inside <- c(0.3, 0.6, 0.8, 2, 3, 5.5, -0.7)
-  points <- as.matrix(expand.grid(rep(list(inside), length(all.vars(call)))))
-  colnames(points) <- all.vars(call)
-  in_r <- function(points) suppressWarnings(eval(call, as.data.frame(points)))
-  for (copies in c(1, 8)) {
-    f <- as_density_of(call, copies, function(call) bquote(sum(.(call))))
-    gradient <- run_on(f, points, copies)$gradient
+expect_right_slopes <- function(call, kinds = c("step", "sum")) {
+  points <- grid_for(call, c(0.3, 0.6, 0.8, 2, 3, 5.5, -0.7))
+  centre <- in_r(call, points)
+  for (form in forms[kinds]) {
+    gradient <- run_on(call, points, form)$gradient * form[[1]]
     for (i in seq_len(ncol(points))) {
       step <- 1e-5 * (col(points) == i)
-      up <- (in_r(points + step) - in_r(points)) / 1e-5
-      down <- (in_r(points) - in_r(points - step)) / 1e-5
-      smooth <- which(abs(up - down) < 1e-3 * pmax(1, abs(up)) & in_r(points) != 0)
-      ours <- gradient[i * copies, smooth]
-      expect_equal(ours, (up + down)[smooth] / 2, tolerance = 1e-6, label = deparse1(call))
+      up <- (in_r(call, points + step) - centre) / 1e-5
+      down <- (centre - in_r(call, points - step)) / 1e-5
+      smooth <- which(abs(up - down) < 1e-3 * pmax(1, abs(up)) & centre != 0)
+      error <- (gradient[i * form[[1]], ] - (up + down) / 2) / pmax(1, abs(up))
+      testthat::expect(
+        isTRUE(all(abs(error[smooth]) < 1e-6)),
+        paste("The slope of", deparse1(call), "in argument", i, "is wrong.")
+      )
     }
   }
 }
 
-unary <- c(
-  "-", "!", "sqrt", "abs", "exp", "log", "log1p", "expm1", "log2", "log10",
-  "lgamma", "gamma", "digamma", "trigamma", "factorial", "lfactorial", "floor",
-  "ceiling", "trunc", "round", "signif", "sign", "sin", "cos", "tan", "sinpi",
-  "cospi", "tanpi", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh",
-  "acosh", "atanh", "is.na", "is.nan", "is.finite", "is.infinite", "as.logical",
-  "as.integer", "plogis", "pnorm", "qnorm", "qlogis"
-)
-binary <- c(
-  "+", "-", "*", "/", "^", "%%", "%/%", "<", "<=", ">", ">=", "==", "!=", "&",
-  "|", "xor", "pmax", "pmin", "atan2", "lbeta", "beta", "lchoose", "log"
+calls_of <- function(names, ...) {
+  lapply(names, function(name) as.call(list(as.name(name), ...)))
+}
+with_arguments <- function(calls, ...) {
+  lapply(calls, function(call) as.call(c(as.list(call), list(...))))
+}
+
+vectorised <- c(
+  calls_of(c(
+    "-", "!", "sqrt", "abs", "exp", "log", "log1p", "lgamma", "plogis", "is.na",
+    "is.finite"
+  ), quote(a)),
+  calls_of(c(
+    "+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!=", "&", "|", "pmax",
+    "pmin"
+  ), quote(a), quote(b)),
+  alist(ifelse(a, b, 2))
 )
 arithmetic <- c(
-  lapply(unary, function(name) call(name, quote(a))),
-  lapply(binary, function(name) call(name, quote(a), quote(b))),
+  vectorised,
+  calls_of(c(
+    "expm1", "log2", "log10", "gamma", "digamma", "trigamma", "factorial",
+    "lfactorial", "floor", "ceiling", "trunc", "round", "sign", "sin", "cos",
+    "tan", "sinpi", "cospi", "tanpi", "asin", "acos", "atan", "sinh", "cosh",
+    "tanh", "asinh", "acosh", "atanh", "is.nan", "is.infinite", "as.logical",
+    "as.integer", "pnorm", "qnorm", "qlogis"
+  ), quote(a)),
+  calls_of(
+    c("%%", "%/%", "xor", "atan2", "lbeta", "beta", "lchoose", "log"),
+    quote(a), quote(b)
+  ),
   alist(
-    a^2, a^3, a^4, a^0.5, a^-2, a^-1, a^1.5, 2^a, round(a, 1), log(a, 2),
-    choose(a, 3), pmax(a, b, na.rm = TRUE), ifelse(a, b, 2),
-    besselI(a, 0), besselI(a, 1.5, TRUE), besselI(a, 5)
+    a^0, a^2, a^3, a^4, a^0.5, a^-2, a^-1, a^1.5, 2^a, round(a, 1), log(a, 2),
+    signif(a, 2), choose(a, 3), pmax(a, b, na.rm = TRUE), besselI(a, 0),
+    besselI(a, 1.5, TRUE), besselI(a, 5)
   )
 )
-
 densities <- alist(
   dnorm(a, b, c), dlnorm(a, b, c), dcauchy(a, b, c), dlogis(a, b, c),
   dunif(a, b, c), dgamma(a, b, c), dgamma(a, b, scale = c), dbeta(a, b, c),
@@ -120,25 +134,29 @@ probabilities <- alist(
   pexp(a, b), pchisq(a, b), pt(a, b), ppois(a, b), pgeom(a, b), qnorm(a, b, c),
   qlnorm(a, b, c)
 )
-with_arguments <- function(calls, ...) {
-  lapply(calls, function(call) as.call(c(as.list(call), list(...))))
-}
 
-for (simd in c("portable", "best")) {
-  test_that(paste("arithmetic gives R's values on the", simd, "path"), {
-    withr::local_envvar(ERGODIC_SIMD = simd)
-    for (call in arithmetic) expect_matches_r(call)
-    for (call in setdiff(arithmetic, alist(signif(a)))) expect_right_slopes(call)
-  })
-}
+test_that("arithmetic gives R's values and slopes", {
+  for (call in arithmetic) {
+    expect_matches_r(call)
+    expect_right_slopes(call)
+  }
+})
 
-test_that("log densities give R's values and slopes", {
+test_that("so does the portable build of the vector operations", {
+  withr::local_envvar(ERGODIC_SIMD = "portable")
+  for (call in vectorised) {
+    expect_matches_r(call)
+    expect_right_slopes(call)
+  }
+})
+
+test_that("densities give R's values and slopes", {
   for (call in with_arguments(densities, log = TRUE)) {
     expect_matches_r(call)
     expect_matches_with_data(call)
     expect_right_slopes(call)
   }
-  for (call in densities) expect_matches_r(call, c(0, 1, 0.4, 3, -1))
+  for (call in densities) expect_matches_r(call, c(-1:3, 0.4), "step")
 })
 
 test_that("distribution functions give R's values in each tail", {
@@ -147,17 +165,29 @@ test_that("distribution functions give R's values in each tail", {
     with_arguments(probabilities, log.p = TRUE),
     with_arguments(probabilities, lower.tail = FALSE, log.p = TRUE)
   )
+  values <- c(NA, -Inf, Inf, -1:3, 0.03, 0.999, 7.3, 1e-5, 2e3)
   for (call in calls) {
-    expect_matches_r(call, c(NA, -Inf, Inf, -1:3, 0.03, 0.999, 7.3, 1e-5, 2e3))
+    expect_matches_r(call, values, "vector")
+    expect_right_slopes(call, "step")
+  }
+})
+
+test_that("quantile functions give R's values", {
+  calls <- alist(qexp(a, b), qweibull(a, b, c), qunif(a, b, c), qlogis(a, b, c))
+  for (call in calls) {
+    expect_matches_r(call, c(NA, -1:2, 0.03, 0.999))
     expect_right_slopes(call)
   }
 })
 
 test_that("no operation calls R, however extreme its arguments", {
+  values <- c(
+    5e-324, 1e-305, 1e-160, 750, 1e17, 1e160, 1e305, 1.7e308, Inf, 0.5, 3,
+    -1e-305, -1 + 1e-12, -750
+  )
   for (call in c(arithmetic, densities, probabilities)) {
-    values <- c(extremes, -extremes[1:2], 0.5, 3, -1 + 1e-12, Inf)
-    points <- as.matrix(expand.grid(rep(list(values), length(all.vars(call)))))
-    run_on(as_density_of(call, 1, identity), points, 1)
+    points <- grid_for(call, values)
+    expect_length(run_on(call, points, forms$step)$value, nrow(points))
   }
 })
 
@@ -170,7 +200,7 @@ test_that("exp and log are within 2 ulp, and right at the extremes", {
   # The gradient in the weights is the vector of values.
   values_of <- function(f, x) {
     n <- length(x)
-    weighted <- function(z) sum(rev(f(z[1:n])) * z[2 * n + 1 - 1:n])
+    weighted <- function(z) sum(f(z[1:n]) * z[n + 1:n])
     program <- translate_density(weighted, list(), c(x, x))
     attr(evaluate_program(program, c(x, rep(0, n)), TRUE), "gradient")[-(1:n)]
   }

@@ -19,7 +19,10 @@ test_that("every kind of index and indexed assignment is R's", {
     outer(x, x)[upper.tri(diag(3))], unlist(split(x * y, group)),
     structure(x, names = c("a", "b", "c"))["b"], embed(c(x, y), 2),
     kronecker(diag(2), t(x)), x %o% y, sweep(design, 2, x, "/"),
-    ave(x * y, group), prop.table(exp(x)), seq(x[1], x[2], length.out = 5)
+    stats::filter(y, x)[2:5], stats::filter(y * x, x[1:2], sides = 1)[-1],
+    stats::filter(ts(y), x / 3, "rec", init = x), diff(ts(y) * x), dist(x * y),
+    as.matrix(dist(design * x)), ave(x * y, group), prop.table(exp(x)),
+    seq(x[1], x[2], length.out = 5)
   )
 })
 
@@ -29,6 +32,7 @@ test_that("indices may depend on the parameters", {
     sum(y[which(y > x[1])] * x[2]), max(-9, y[y < x[1]]),
     sum(is.na(y[y > log(x[2])])), `[<-`(x, x < 0, 5), y[1 + (x > 0)],
     x[which.max(x * 1:3)], findInterval(y, sort(x)), sort(x, decreasing = TRUE),
+    x %in% c(0, 0.7), sum(na.omit(log(x + 0.1))), isSymmetric(x %o% y[1:3]),
     sum(y[1:(2 + (x[1] > 0))]), median(c(x, y)), is.unsorted(x),
     local({
       x[x > 0] <- log(x[x > 0])
@@ -43,7 +47,9 @@ test_that("lists and data frames hold parameters", {
     unlist(rev(list(x, 2, list(x[1])))), do.call(rbind, list(x, 1)),
     with(frame, y * x[group]), with(list(y = x), y + 1), lengths(list(x, 1)),
     data.frame(a = x, b = 1)[2:3, "a"], as.matrix(data.frame(a = x, b = 2)),
-    nrow(data.frame(a = x)), unlist(modifyList(list(a = 1, b = 2), list(b = x))),
+    nrow(data.frame(a = x)),
+    unlist(modifyList(list(a = 1, b = 2), list(b = x))),
+    cbind(frame, fit = y * x)$fit, `[<-`(frame, , "y", y * x)$y,
     subset(frame, group == "b")$y * x, model.matrix(~group, frame) %*% x,
     local({
       frame$fit <- x[frame$group]
@@ -65,6 +71,7 @@ test_that("summaries are R's, with missing values too", {
     sum(x * gap), sum(x * gap, na.rm = TRUE), mean(x * gap, na.rm = TRUE),
     max(x * gap), max(x * gap, na.rm = TRUE), any(x * gap > 1), anyNA(x * gap),
     sum(x[0]), rowSums(design * x), colSums(design * x)["y"],
+    rowSums(array(x * 1:12, c(2, 3, 2)), dims = 2), colSums(x %o% design),
     rowMeans(design * x), colMeans(design * x * gap, na.rm = TRUE),
     rowsum(design * x, group), rowsum(y * x, group, reorder = FALSE),
     tapply(y * x, group, sum)["b"], tapply(y * x, group, mean),
@@ -92,7 +99,8 @@ test_that("linear algebra is R's", {
   positive <- function(x) crossprod(design * x) + diag(3)
   general <- function(x) outer(x, y[1:3]) + diag(3) + upper.tri(diag(3))
   expect_all_translate(
-    design %*% x, x %*% t(design), x %*% x, x %*% t(x), crossprod(design, y * x),
+    design %*% x, x %*% t(design), x %*% x, x %*% t(x),
+    crossprod(design, y * x),
     crossprod(design * x), tcrossprod(design * x, design), general(x) %*% x,
     t(design[rep(1:6, 9), ]) %*% (rep(y, 9) * x), solve(general(x)),
     solve(general(x), x), solve(positive(1), x), chol(positive(x)),

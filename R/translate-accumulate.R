@@ -1,0 +1,54 @@
+# If each iteration of a batched loop only adds to a number, its last value is
+# one sum, which needs no recurrence and can be rewritten like any other.
+
+accumulated <- function(store, value) {
+  if (value$size != 1 || !is.null(store$writes) || is.null(value$lanes)) {
+    return(NULL)
+  }
+  previous <- vapply(store$reads, `[[`, 0L, "node")
+  starts <- vapply(tape$nodes, `[[`, 0L, "start")
+  cells <- cells_in(value, tape$path$lanes)
+  terms <- increments(cells, previous, starts)
+  if (!is.null(terms)) {
+    add <- function(total, term) {
+      total + term$sign * sum_of(term$value, term$count)
+    }
+    reshaped(Reduce(add, terms, store$initial), value$shape)
+  }
+}
+
+# What `cells` add to the aliases `previous`, or NULL if they do anything else.
+increments <- function(cells, previous, starts) {
+  spend("calls")
+  owners <- findInterval(cells, starts)
+  terms <- list()
+  for (id in setdiff(unique(owners), previous)) {
+    node <- tape$nodes[[id]]
+    if (id < min(previous, Inf) || !isTRUE(node$op %in% c("add", "subtract"))) {
+      return(NULL)
+    }
+    index <- cells[owners == id] - node$start + 1L
+    more <- node_increments(node, index, previous, starts)
+    if (is.null(more)) {
+      return(NULL)
+    }
+    terms <- c(terms, more)
+  }
+  terms
+}
+
+node_increments <- function(node, index, previous, starts) {
+  operands <- lapply(node$operands, part, index)
+  for (side in if (node$op == "add") 1:2 else 1) {
+    base <- operands[[side]]
+    terms <- if (flat_length(base) == length(index) && is_traced(base)) {
+      increments(base$cells, previous, starts)
+    }
+    if (!is.null(terms)) {
+      return(c(terms, list(list(
+        value = operands[[3 - side]], count = length(index),
+        sign = if (node$op == "add") 1 else -1
+      ))))
+    }
+  }
+}
