@@ -37,17 +37,7 @@ compile_density <- function(f, ..., init) {
   density <- as_density(f, args, init)
   program <- tryCatch(
     translate_density(f, args, density$init),
-    ergodic_refusal = function(refusal) {
-      abort(
-        c(
-          "{.arg f} can't be translated.",
-          x = "{.code {refusal$expression}} involves {refusal$reason}.",
-          i = "{.code vignette(\"densities\")} says what translates."
-        ),
-        class = "ergodic_refusal",
-        reason = refusal$reason, expression = refusal$expression
-      )
-    }
+    ergodic_refusal = abort_untranslated
   )
   compiled_function(program, density)
 }

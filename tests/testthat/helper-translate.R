@@ -85,7 +85,7 @@ expect_all_translate <- function(..., points = list(), env = parent.frame()) {
   }
 }
 
-expect_refusal <- function(f, reason, init = c(1, 2), args = list()) {
+expect_untranslated <- function(f, reason, init = c(1, 2), args = list()) {
   refusal <- testthat::expect_error(
     ergodic:::translate_density(f, args, init),
     class = "ergodic_refusal"

@@ -45,36 +45,36 @@ test_that("side effects are refused, and never happen", {
   calls <- 0
   store <- new.env()
   makeActiveBinding("live", function() calls <<- calls + 1, environment())
-  expect_refusal(function(x) x[1] + rnorm(1), "random")
-  expect_refusal(function(x) x[1] + rchisq(1, 2), "no translation")
-  expect_refusal(function(x) sum(sapply(1:9, runif)), "random")
-  expect_refusal(function(x) sum(model.matrix(~ runif(3))), "formula")
-  expect_refusal(function(x) if (x[1] > 9) calls <<- 1 else 0, "outside")
-  expect_refusal(function(x) store$calls <- 1, "environment")
-  expect_refusal(function(x) assign("a", 1, store), "environment")
-  expect_refusal(function(x) x[1] * live, "active binding")
-  expect_silent(expect_refusal(function(x) print(x[1]), "side effect"))
+  expect_untranslated(function(x) x[1] + rnorm(1), "random")
+  expect_untranslated(function(x) x[1] + rchisq(1, 2), "no translation")
+  expect_untranslated(function(x) sum(sapply(1:9, runif)), "random")
+  expect_untranslated(function(x) sum(model.matrix(~ runif(3))), "formula")
+  expect_untranslated(function(x) if (x[1] > 9) calls <<- 1 else 0, "outside")
+  expect_untranslated(function(x) store$calls <- 1, "environment")
+  expect_untranslated(function(x) assign("a", 1, store), "environment")
+  expect_untranslated(function(x) x[1] * live, "active binding")
+  expect_silent(expect_untranslated(function(x) print(x[1]), "side effect"))
   expect_identical(c(calls, length(store)), c(0, 0))
   expect_identical(.Random.seed, seed)
 })
 
 test_that("a refusal shows the user's own expression", {
   f <- function(x) 1 + integrate(dnorm, -Inf, x[1])$value
-  refusal <- expect_refusal(f, "no translation")
+  refusal <- expect_untranslated(f, "no translation")
   expect_identical(refusal$expression, "integrate(dnorm, -Inf, x[1])")
   f <- function(x) sum(qt(exp(x), 3))
-  expect_identical(expect_refusal(f, ".")$expression, "qt(exp(x), 3)")
-  expect_refusal(function(x) x, "one number")
-  expect_refusal(function(x) if (x[1] > 0) 1, "one number")
-  expect_refusal(function(x) dt(x[1], 3, ncp = 1), "ncp")
-  expect_refusal(function(x) sum(x %*% diag(3)), "non-conformable")
-  expect_refusal(function(x) sum(x[x > 0] * 1:2), "length depends")
-  expect_refusal(function(x) sum(as.vector(x, "integer")), "type")
-  expect_refusal(function(x) {
+  expect_identical(expect_untranslated(f, ".")$expression, "qt(exp(x), 3)")
+  expect_untranslated(function(x) x, "one number")
+  expect_untranslated(function(x) if (x[1] > 0) 1, "one number")
+  expect_untranslated(function(x) dt(x[1], 3, ncp = 1), "ncp")
+  expect_untranslated(function(x) sum(x %*% diag(3)), "non-conformable")
+  expect_untranslated(function(x) sum(x[x > 0] * 1:2), "length depends")
+  expect_untranslated(function(x) sum(as.vector(x, "integer")), "type")
+  expect_untranslated(function(x) {
     while (x[1] > 1) x <- x / 2
     x[1]
   }, "loop whose length")
-  expect_refusal(function(x) {
+  expect_untranslated(function(x) {
     value <- if (x[1] > 0) c(a = 1) else c(b = 2)
     value["a"]
   }, "names")
@@ -84,10 +84,10 @@ test_that("methods that can't be followed are refused", {
   money <- structure(2, class = "money")
   f <- function(x) x[1] * (money + 1)
   assign("+.money", function(a, b) runif(1))
-  expect_refusal(f, "S3 method")
-  expect_refusal(function(x) x[1] * factor(2), "class factor")
+  expect_untranslated(f, "S3 method")
+  expect_untranslated(function(x) x[1] * factor(2), "class factor")
   assign("rev.numeric", function(x) x)
-  expect_refusal(function(x) rev(x)[1], "S3 method")
+  expect_untranslated(function(x) rev(x)[1], "S3 method")
   # A variable whose name looks like a method is no method.
   assign("t.matrix", diag(2))
   expect_translates(function(x) sum(t(x)), 1:2)
@@ -95,16 +95,16 @@ test_that("methods that can't be followed are refused", {
 
 test_that("budgets stop what is too deep, too long or too large", {
   deep <- function(x) if (x[1] < 1) 0 else deep(x / 2)
-  expect_refusal(deep, "nested too deeply")
-  expect_refusal(function(x) for (i in 1:1e9) x <- x + 1, "iterations")
-  expect_refusal(function(x) {
+  expect_untranslated(deep, "nested too deeply")
+  expect_untranslated(function(x) for (i in 1:1e9) x <- x + 1, "iterations")
+  expect_untranslated(function(x) {
     parts <- list()
     for (i in 1:1e5) parts[[i]] <- x
     parts[[1]][1]
   }, "too long to unroll")
   long <- function(x) NULL
   body(long) <- Reduce(function(a, b) call("+", a, b), 1:6000, quote(x[1]))
-  expect_refusal(long, ".")
+  expect_untranslated(long, ".")
 })
 
 test_that("damaged programs are turned away or run to their end", {

@@ -1,0 +1,95 @@
+# Translated densities, on one core.
+#
+# Per iteration: metropolis() with a fixed normal proposal against mcmc::metrop
+# with the same one, on the thirty sample densities, translation left out by
+# taking the difference of a long and a short run. Effective draws per second:
+# the default metropolis() at 100,000 draws, translation and warm-up included,
+# against metrop given the ideal proposal (2.38^2 / d times the posterior
+# covariance). metrop's time is that of a short run, and its effective draws
+# per iteration are those of the same walk run by metropolis().
+measure <- source("bench/measure.R")$value
+cases <- source("tests/testthat/fixtures/densities.R")$value
+
+run <- function(case, ..., draws) {
+  controls <- list(draws = draws, chains = 1, cores = 1, seed = 1, quiet = TRUE)
+  suppressWarnings(do.call(metropolis, c(
+    list(case$log_density), case$args, controls, list(...),
+    case[c("init", "lower", "upper")]
+  )))
+}
+
+timed <- function(code) {
+  start <- Sys.time()
+  list(value = code, seconds = as.double(Sys.time() - start, units = "secs"))
+}
+
+per_iteration <- function(case, covariance, draws = 1e5) {
+  walk <- function(draws) {
+    proposal <- proposal_normal(covariance = covariance)
+    timed(run(case, proposal = proposal, warmup = 0, draws = draws))
+  }
+  short <- min(walk(100)$seconds, walk(100)$seconds)
+  long <- walk(draws)
+  list(seconds = (long$seconds - short) / (draws - 100), fit = long$value)
+}
+
+metrop_per_iteration <- function(case, covariance) {
+  f <- do.call(function(...) function(x) case$log_density(x, ...), case$args)
+  if (length(case$args) == 0) f <- case$log_density
+  labels <- names(case$init)
+  # metrop drops names, knows no bounds, and stops at NaN.
+  target <- if (!is.null(labels)) {
+    function(x) f(stats::setNames(x, labels))
+  } else if (any(is.finite(c(case$lower, case$upper)))) {
+    function(x) if (any(x <= case$lower | x >= case$upper)) -Inf else f(x)
+  } else {
+    f
+  }
+  scale <- t(chol(covariance))
+  metrop <- function(n) mcmc::metrop(target, unname(case$init), n, scale = scale)
+  n <- ceiling(20 / timed(metrop(200))$seconds)
+  measure$seconds(function() metrop(n), times = 2) / n
+}
+
+compare <- function(case) {
+  default <- timed(run(case, draws = 1e5))
+  draws <- as.matrix(default$value)
+  covariance <- unname(stats::cov(draws)) * 2.38^2 / ncol(draws)
+  case$init[] <- colMeans(draws)
+  ours <- per_iteration(case, covariance)
+  theirs <- metrop_per_iteration(case, covariance)
+  ess <- function(fit) measure$smallest_ess(as.array(fit))
+  translate <- function() {
+    do.call(compile_density, c(case$log_density, case$args, case["init"]))
+  }
+  c(
+    iteration = theirs / ours$seconds,
+    effective = ess(default$value) / default$seconds /
+      (ess(ours$fit) / (1e5 * theirs)),
+    translation = measure$seconds(translate, times = 3)
+  )
+}
+
+invisible(run(cases[[1]], draws = 100))
+ratios <- vapply(cases, compare, numeric(3))
+slowest <- which.min(ratios["iteration", ])
+
+do.call(rbind, list(
+  measure$result(
+    "per iteration, geometric mean of 30", "mcmc::metrop",
+    measure$geometric_mean(ratios["iteration", ]), 20
+  ),
+  measure$result(
+    "per iteration, worst of 30", "mcmc::metrop",
+    ratios["iteration", slowest], 3, names(cases)[slowest]
+  ),
+  measure$result(
+    "effective draws per second, geometric mean of 30",
+    "mcmc::metrop, ideal proposal",
+    measure$geometric_mean(ratios["effective", ]), 50
+  ),
+  measure$result(
+    "median translation", "20 ms",
+    0.02 / stats::median(ratios["translation", ]), 1
+  )
+))
