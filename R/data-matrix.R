@@ -98,7 +98,9 @@ abort_dependent <- function(columns, constant, remedy = NULL) {
     } else {
       "The columns {.val {shorten(columns, 10)}} of {.arg y} are collinear."
     },
-    i = paste0("Drop ", if (constant) "them" else "one of them", remedy, ".")
+    i = paste0(
+      if (constant) "Drop every such column" else "Drop one of them", remedy, "."
+    )
   ))
 }
 

@@ -7,6 +7,12 @@
 
 most_components <- 100
 
+check_mixture_size <- function(k, p) {
+  if (k * p^2 > 250000) {
+    abort("With {p} columns, {.arg k} must be at most {250000 %/% p^2}.")
+  }
+}
+
 mean_part <- function(p) 1 + seq_len(p)
 matrix_part <- function(p) 1 + p + seq_len(p^2)
 
@@ -27,6 +33,7 @@ mixture_blocks <- function(k, columns) {
 # permutation of rows or columns alters.
 mixture_data <- function(given, k, quiet) {
   y <- outcome_matrix(given)
+  check_mixture_size(k, ncol(y))
   complete <- stats::complete.cases(y)
   if (!any(complete)) describe_columns(y)
   y <- drop_rows(y, complete, "missing values", quiet)

@@ -38,7 +38,7 @@
 #'   `"density"` is as for an [ergodic_mixture], averaged over the draws. Beyond
 #'   20,000 rows it uses fewer draws, evenly spaced, and never under 200.
 #' * `plot(fit)` draws the fitted density or ellipses over the data, and takes
-#'   `columns`.
+#'   `columns`. So does `plot(fit, "predictive")`, in place of `groups`.
 #'
 #' @param k The number of components, up to 100.
 #' @param init Starts, as in [run_controls]: `weight` is a vector, `theta` is
@@ -67,6 +67,7 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
   k <- check_count(k, max = most_components)
   no_data <- missing(y) && prior_only
   data <- if (no_data) no_outcomes(prior) else mixture_data(y, k, controls$quiet)
+  check_mixture_size(k, ncol(data$y))
   slots <- mixture_slots(ncol(data$y), c("mvnormal", "normal"), "fixed")
   prior <- check_priors(prior, slots, prior_only)
   if (no_data && !all(c("theta", "Sigma") %in% names(prior))) abort_no_priors()
@@ -165,58 +166,4 @@ scatter_components <- function(mode, p) {
     )
   }
   components
-}
-
-mixture_family <- function() {
-  list(
-    explain = abort_singular, predict = predict_mixture,
-    simulate = function(fit, nsim) {
-      y <- fit$model$y
-      replicate_rows(mixture_draws(fit), nrow(y), colnames(y), nsim, mixed_rows)
-    },
-    log_lik = mixture_log_lik, nobs = function(fit) nrow(fit$model$y),
-    plots = list(default = plot_mixture_fit, density = plot_mixture_fit)
-  )
-}
-
-mixture_draws <- function(fit) needed_draws(fit, fit$model$variables)
-
-mixture_log_lik <- function(fit) {
-  y <- fit$model$y
-  if (nrow(y) == 0) abort_no_rows()
-  check_memory(draw_count(fit), nrow(y))
-  .Call(C_mixture_log_density, mixture_rows(y, mixture_draws(fit)))
-}
-
-predict_mixture <- function(fit, newdata, type) {
-  type <- check_choice(type, c("draws", mixture_types))
-  parameters <- mixture_draws(fit)
-  if (type != "draws") {
-    return(predict_rows(fit$model, parameters, newdata, type))
-  }
-  if (!is.null(newdata)) {
-    abort(
-      "With {.arg newdata}, {.arg type} must be {.or {.val {mixture_types}}}."
-    )
-  }
-  # For each draw, the parameters of one component, picked by its weight.
-  columns <- colnames(fit$model$y)
-  k <- fit$model$inputs$k
-  draws <- nrow(parameters)
-  below <- parameters[, seq_len(k), drop = FALSE] %*% upper.tri(diag(k))
-  picked <- rowSums(below < stats::runif(draws))
-  cells <- outer(
-    seq_len(draws) + (picked - 1) * draws,
-    seq_len(ncol(parameters) / k - 1) * k * draws, "+"
-  )
-  new <- normal_rows(parameters[c(cells)], 1, length(columns))
-  matrix(new, draws, dimnames = list(NULL, columns))
-}
-
-plot_mixture_fit <- function(fit, ..., columns = NULL) {
-  check_no_dots(...)
-  parameters <- mixture_draws(fit)
-  components <- matrix(colMeans(parameters), fit$model$inputs$k)
-  some <- parameters[spaced(nrow(parameters), 200), , drop = FALSE]
-  plot_components(fit$model$y, components, columns, some)
 }

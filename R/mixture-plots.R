@@ -58,13 +58,13 @@ plot_components <- function(y, components, columns,
     )
 }
 
-plotted_columns <- function(columns, known) {
+plotted_columns <- function(columns, known, most = 2) {
   if (is.null(columns)) {
-    return(seq_len(min(length(known), 2)))
+    return(seq_len(min(length(known), most)))
   }
-  if (!is.character(columns) || !length(columns) %in% 1:2 ||
+  if (!is.character(columns) || !length(columns) %in% seq_len(most) ||
         anyNA(columns) || anyDuplicated(columns)) {
-    abort_argument("columns", "the names of one or two columns", columns)
+    abort_argument("columns", paste("up to", most, "column names"), columns)
   }
   unknown <- setdiff(columns, known)
   if (length(unknown) > 0) abort_unknown("`columns` choice", unknown[1], known)
@@ -130,4 +130,20 @@ plot_ellipses <- function(y, class, components) {
     ggplot2::geom_point(size = 1, alpha = if (nrow(y) > 1000) 0.2 else 0.5) +
     ggplot2::geom_path(columns_aes(group = "ring"), paths, linewidth = 0.7) +
     ggplot2::labs(subtitle = "Ellipses hold 50% and 95% of the probability")
+}
+
+# Each column's observed values against replicates; see replicate_rows().
+plot_replicated_rows <- function(y, parameters, generate, ...,
+                                 replicates = 30, columns = NULL) {
+  check_no_dots(...)
+  replicates <- check_count(replicates, max = 1000)
+  shown <- plotted_columns(columns, colnames(y), most_panels)
+  n <- min(nrow(y), most_plotted_rows)
+  sets <- replicate_rows(parameters, n, colnames(y), replicates, generate)
+  panels <- lapply(shown, function(j) {
+    observed <- y[!is.na(y[, j]), j]
+    observed <- observed[spaced(length(observed), n)]
+    c(list(observed), lapply(sets, \(x) as.matrix(x)[seq_along(observed), j]))
+  })
+  plot_sets(stats::setNames(panels, colnames(y)[shown]))
 }

@@ -31,6 +31,8 @@ rank_runs <- function(runs) {
 # A ranked run for each of the starts. Unless nearly all agree, as many moves
 # then try to improve on the best.
 pilot_runs <- function(data, k, starts, seed) {
+  kept <- nrow(data$sample) + 3 * k * (ncol(data$y) + 1)^2
+  check_memory(starts, kept, "starts")
   pilot <- \(start) climb(data$sample, data$spread, start, 1e-5, 100)
   with_search_seed(seed, {
     partitions <- start_partitions(data, k, starts)

@@ -3,7 +3,13 @@ mvnormal_family <- function() {
     explain = abort_singular, predict = predict_mvnormal,
     simulate = simulate_mvnormal, log_lik = mvnormal_log_lik,
     nobs = function(fit) nrow(mvnormal_rows(fit)),
-    plots = list(ellipses = plot_mvnormal)
+    plots = list(
+      ellipses = plot_mvnormal,
+      predictive = function(fit, ...) {
+        rows <- mvnormal_rows(fit)
+        plot_replicated_rows(rows, mvnormal_draws(fit), normal_rows, ...)
+      }
+    )
   )
 }
 
@@ -37,7 +43,7 @@ imputations <- function(fit, m = 5) {
   m <- check_count(m, max = draw_count(fit))
   given <- fit$model$given %||% abort_no_rows()
   y <- outcome_matrix(given)
-  check_memory(m, 2 * length(y))
+  check_memory(m, 2 * length(y), "m")
   incomplete <- !stats::complete.cases(y)
   parameters <- mvnormal_draws(fit)[spaced(draw_count(fit), m), , drop = FALSE]
   filled <- complete_rows(y[incomplete, , drop = FALSE], parameters)
@@ -62,10 +68,13 @@ mvnormal_draws <- function(fit) {
 }
 
 mvnormal_rows <- function(fit) {
-  if (is.null(fit$model$given)) {
-    return(blank_rows(0, length(fit$model$columns)))
+  model <- fit$model
+  y <- if (is.null(model$given)) {
+    blank_rows(0, length(model$columns))
+  } else {
+    outcome_matrix(model$given)
   }
-  y <- outcome_matrix(fit$model$given)
+  colnames(y) <- model$columns
   y[rowSums(!is.na(y)) > 0, , drop = FALSE]
 }
 
@@ -92,7 +101,7 @@ predict_mvnormal <- function(fit, newdata, type) {
   columns <- fit$model$columns
   y <- blank_rows(1, length(columns))
   if (!is.null(newdata)) y <- new_outcomes(newdata, columns)
-  check_memory(draw_count(fit), 3 * length(y))
+  check_memory(draw_count(fit), 3 * length(y), "newdata")
   if (nrow(y) > 1) {
     columns <- paste0(rep(columns, each = nrow(y)), "[", seq_len(nrow(y)), "]")
   }
@@ -101,10 +110,7 @@ predict_mvnormal <- function(fit, newdata, type) {
 }
 
 mvnormal_log_lik <- function(fit) {
-  y <- mvnormal_rows(fit)
-  if (nrow(y) == 0) abort_no_rows()
-  check_memory(draw_count(fit), 2 * nrow(y))
-  rows <- by_pattern(y, mvnormal_draws(fit))
+  rows <- by_pattern(mvnormal_rows(fit), mvnormal_draws(fit))
   .Call(C_mvnormal_log_density, rows)[, rows$back, drop = FALSE]
 }
 
@@ -124,7 +130,7 @@ normal_rows <- function(parameters, n, p) {
 replicate_rows <- function(parameters, n, columns, nsim, generate) {
   if (n == 0) abort_no_rows()
   p <- length(columns)
-  check_memory(nsim, n * p)
+  check_memory(n * p + 20, nsim, "nsim")
   chosen <- sample.int(nrow(parameters), nsim, nsim > nrow(parameters))
   sets <- lapply(chosen, function(draw) {
     values <- generate(parameters[draw, ], n, p)
@@ -138,7 +144,6 @@ replicate_rows <- function(parameters, n, columns, nsim, generate) {
 
 plot_mvnormal <- function(fit, ..., columns = NULL) {
   check_no_dots(...)
-  y <- mvnormal_rows(fit)
-  colnames(y) <- fit$model$columns
-  plot_components(y, rbind(c(1, colMeans(mvnormal_draws(fit)))), columns)
+  component <- rbind(c(1, colMeans(mvnormal_draws(fit))))
+  plot_components(mvnormal_rows(fit), component, columns)
 }

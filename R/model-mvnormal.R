@@ -26,9 +26,10 @@
 #'
 #' See [multivariate_priors]. The default for `theta` is at the columns' means,
 #' and widens if your prior puts the variances higher. \eqn{C} is the sample
-#' covariance matrix, taken pair by pair if cells are missing, so each variance
-#' has the default of [gibbs_normal()] and strong correlations are not shrunk.
-#' With no more rows than columns, \eqn{C} keeps only its diagonal.
+#' covariance matrix, so each variance has the default of [gibbs_normal()] and
+#' strong correlations are not shrunk. It comes from the complete rows, or pair
+#' by pair if there are \eqn{2p} or fewer of those. With no more rows than
+#' columns, it keeps only its diagonal.
 #'
 #' Constant and collinear columns need your own proper prior for `Sigma`.
 #' `prior_jeffreys()` needs complete rows that span all \eqn{p} dimensions.
@@ -46,7 +47,7 @@
 #'   rows, the columns of the result are named `column[row]`.
 #' * `simulate()` gives complete replicates, each a matrix.
 #' * `plot(fit, "ellipses", columns = )` draws the fitted contours over two
-#'   columns of the data.
+#'   columns of the data. `plot(fit, "predictive")` also takes `columns`.
 #'
 #' @param y A numeric matrix or data frame, with a column for each outcome.
 #' @param prior A list of [multivariate_priors], keyed by variable name.
@@ -109,8 +110,9 @@ mvnormal_data <- function(given, quiet) {
   c(data, list(covariance = rough_covariance(data)))
 }
 
-# A covariance matrix to scale priors and starts. Correlations from pairs need
-# not agree with each other, so their eigenvalues are kept above 1 / n.
+# A covariance matrix to scale priors and starts: that of the complete rows, if
+# they are enough. Correlations from pairs need not agree with each other, so
+# their eigenvalues are kept above 1 / n.
 rough_covariance <- function(data) {
   y <- data$y
   if (nrow(y) <= ncol(y)) {
@@ -118,6 +120,10 @@ rough_covariance <- function(data) {
   }
   if (!anyNA(y)) {
     return(unname(stats::cov(y)))
+  }
+  complete <- y[stats::complete.cases(y), , drop = FALSE]
+  if (nrow(complete) > 2 * ncol(y) && !length(collinear_columns(complete))) {
+    return(unname(stats::cov(complete)))
   }
   sds <- sqrt(data$variance)
   z <- scale(y, data$mean, pmax(sds, 1e-100))

@@ -115,7 +115,7 @@ one would make the posterior improper, because a component can be empty.
 \code{"density"} is as for an \link{ergodic_mixture}, averaged over the draws. Beyond
 20,000 rows it uses fewer draws, evenly spaced, and never under 200.
 \item \code{plot(fit)} draws the fitted density or ellipses over the data, and takes
-\code{columns}.
+\code{columns}. So does \code{plot(fit, "predictive")}, in place of \code{groups}.
 }
 }
 

@@ -121,7 +121,7 @@ the missing cells of \code{newdata} given its other cells. If it has several
 rows, the columns of the result are named \code{column[row]}.
 \item \code{simulate()} gives complete replicates, each a matrix.
 \item \code{plot(fit, "ellipses", columns = )} draws the fitted contours over two
-columns of the data.
+columns of the data. \code{plot(fit, "predictive")} also takes \code{columns}.
 }
 }
 

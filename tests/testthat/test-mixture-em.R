@@ -112,6 +112,7 @@ test_that("missing and bad cells get a clear message", {
   expect_refusal(em_mixture(cbind(a = 1:9, b = 2 * 1:9), 2), "collinear")
   expect_refusal(em_mixture(rep(5, 10), 1), "no spread")
   expect_refusal(em_mixture(matrix(1:6, 2), 1), "too few")
+  expect_refusal(em_mixture(diag(300), 3), "at most 2")
 })
 
 test_that("every bad argument is refused by name", {

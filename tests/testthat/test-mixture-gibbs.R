@@ -161,3 +161,25 @@ test_that("new rows come from the posterior predictive distribution", {
   expect_mean(new[, "eruptions"] * new[, "waiting"] - rowSums(products), 0)
   expect_mean((new[, "eruptions"] < 3.1) - draws[, "weight[1]"], 0)
 })
+
+test_that("a run goes on as one longer run, and no damage crashes it", {
+  runs <- list(
+    \(...) gibbs_mixture(faithful, 3, seed = 1, warmup = 5, ...),
+    \(...) gibbs_mvnormal(airquality[1:4], seed = 1, warmup = 5, ...)
+  )
+  for (run in runs) {
+    fit <- short_run(run(draws = 20))
+    longer <- short_run(extend(fit, draws = 30))
+    expect_identical(as.array(longer), as.array(short_run(run(draws = 50))))
+    expect_no_warning(ggplot2::ggplot_build(plot(fit, "predictive")))
+    for (name in names(Filter(length, fit$model$inputs))) {
+      x <- fit$model$inputs[[name]]
+      for (damaged in list(x[-1], x * NaN, x * 1e9, -x, 0 * x)) {
+        broken <- fit
+        broken$model$inputs[[name]] <- damaged
+        result <- try(suppressWarnings(extend(broken, draws = 2)), TRUE)
+        expect_true(inherits(result, c("try-error", "ergodic_fit")))
+      }
+    }
+  }
+})

@@ -153,10 +153,12 @@ test_that("default priors follow the units and keep strong correlations", {
   set.seed(7)
   x <- rnorm(15, sd = 100)
   y <- cbind(before = x, after = x + rnorm(15, 1))
-  gain <- as.matrix(gibbs_mvnormal(y), "theta") %*% c(-1, 1)
   interval <- t.test(y[, 2] - y[, 1])$conf.int
-  errors <- quantile(gain, c(0.025, 0.975)) - interval
-  expect_lt(max(abs(errors)), diff(interval) / 10)
+  for (rows in list(y, rbind(y, c(0, NA)))) {
+    gain <- as.matrix(gibbs_mvnormal(rows), "theta") %*% c(-1, 1)
+    errors <- quantile(gain, c(0.025, 0.975)) - interval
+    expect_lt(max(abs(errors)), diff(interval) / 10)
+  }
 })
 
 test_that("awkward columns get a proper answer or an error that names them", {
@@ -184,7 +186,8 @@ test_that("awkward columns get a proper answer or an error that names them", {
   expect_true(all(is.finite(as.array(wide))))
 
   y[1:10, "a"] <- y[11:20, "b"] <- NA
-  expect_warning(short_run(gibbs_mvnormal(y)), "never observed together")
+  expect_warning(fit <- short_run(gibbs_mvnormal(y)), "never observed together")
+  expect_true(all(is.finite(as.array(fit))))
   y <- rbind(faithful, NA)
   expect_message(fit <- gibbs_mvnormal(y), "Dropped 1 row")
   expect_false(anyNA(imputations(fit, 1)[[1]]))
@@ -223,7 +226,7 @@ test_that("imputations and predictions are the conditional normal's", {
   }
   new <- predict(fit)
   expect_mean((new[, "b"] + 100) * (new[, "c"] - 1), skewed_covariance[2, 3])
-  replicates <- simulate_mvnormal(fit, 2000)
+  replicates <- simulate(fit, 2000)
   expect_equal(dim(replicates), c(6, 2000))
   expect_mean(sapply(replicates, \(x) var(x[, "b"])), 900)
   expect_refusal(imputations(fit, 1e6), "`m`")
