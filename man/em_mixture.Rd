@@ -55,10 +55,12 @@ tries a leap along the path of the last two, and keeps it only if it gains
 \section{Starts}{
 
 The first start is \code{\link[stats:kmeans]{stats::kmeans()}} on standardised columns. The others vary
-its seeds and its metric, or nest the components. All climb on a sample of
-the rows, of 2,000 or more, and the best few go on to all the rows. For one
-\code{seed}, the order of the rows and of the columns, and their units, make no
-difference. Components are numbered by their means in the first column.
+its seeds and its metric, or nest the components. Unless most reach one
+optimum, as many moves follow, each of which shifts a component of the best
+fit to share another's place. All this is on a sample of 2,000 rows or more,
+and the best few fits go on to all the rows. For one \code{seed}, the order of the
+rows and of the columns, and their units, make no difference. Components are
+numbered by their means in the first column.
 }
 
 \section{Collapse}{
@@ -75,7 +77,8 @@ warning of class \code{ergodic_collapsed}.
 Rows with a missing value are dropped, and counted in a message. Infinite
 values, text, factors, and constant or collinear columns are errors. There
 may be up to 300 columns, with values below 1e90 in size and spreads above
-1e-90. Memory is linear in the data.
+1e-90. With \eqn{p} columns, \eqn{k p^2} may be up to 250,000. Memory is
+linear in the data.
 }
 
 \examples{

@@ -96,9 +96,10 @@ patterns, and not on \eqn{n}.
 
 See \link{multivariate_priors}. The default for \code{theta} is at the columns' means,
 and widens if your prior puts the variances higher. \eqn{C} is the sample
-covariance matrix, taken pair by pair if cells are missing, so each variance
-has the default of \code{\link[=gibbs_normal]{gibbs_normal()}} and strong correlations are not shrunk.
-With no more rows than columns, \eqn{C} keeps only its diagonal.
+covariance matrix, so each variance has the default of \code{\link[=gibbs_normal]{gibbs_normal()}} and
+strong correlations are not shrunk. It comes from the complete rows, or pair
+by pair if there are \eqn{2p} or fewer of those. With no more rows than
+columns, it keeps only its diagonal.
 
 Constant and collinear columns need your own proper prior for \code{Sigma}.
 \code{prior_jeffreys()} needs complete rows that span all \eqn{p} dimensions.

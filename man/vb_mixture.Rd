@@ -82,7 +82,8 @@ the components are. A component on tied rows earns a warning of class
 Rows with a missing value are dropped, and counted in a message. Infinite
 values, text, factors, and constant or collinear columns are errors. There
 may be up to 300 columns, with values below 1e90 in size and spreads above
-1e-90. Memory is linear in the data.
+1e-90. With \eqn{p} columns, \eqn{k p^2} may be up to 250,000. Memory is
+linear in the data.
 }
 
 \examples{
