@@ -199,25 +199,18 @@ describe_hierarchy <- function(groups, variance) {
 hierarchical_start <- function(model, variance, controls) {
   groups <- model$data
   inputs <- model$inputs
-  # A prior that the data contradict counts for as much as they do.
-  near <- function(code, estimate) {
-    ends <- c(typical_value(code), if (!model$prior_only) estimate)
-    ends <- log(ends[ends > 0])
-    start_near(code, exp(stats::runif(1, min(ends), max(ends))))
+  draw_variances <- variance_starts(hierarchical_marginal(inputs, rough = TRUE))
+  if (variance == "unequal") {
+    pooled <- max(pooled_variance(inputs), .Machine$double.xmin)
+    ratios <- (inputs$squares / pooled + 1) / pmax(inputs$n, 1)
+    names(ratios) <- block_names("sigma2", list(groups$labels))
   }
-  variances <- model$variables[startsWith(model$variables, "sigma2[")]
   draw_positive <- function() {
-    scale <- near(inputs$scale, pooled_variance(groups))
-    c(
-      tau2 = near(inputs$tau2, stats::var(groups$mean)),
-      switch(variance,
-        equal = c(sigma2 = scale),
-        unequal = c(
-          sigma2_0 = scale, nu0 = start_near(inputs$nu0),
-          stats::setNames((inputs$squares + scale) / pmax(inputs$n, 1), variances)
-        )
-      )
-    )
+    v <- unname(draw_variances())
+    c(tau2 = v[1], switch(variance,
+      equal = c(sigma2 = v[2]),
+      unequal = c(sigma2_0 = v[2], nu0 = start_near(inputs$nu0), v[2] * ratios)
+    ))
   }
   theta <- stats::setNames(groups$mean, model$observation$mean)
   start <- normal_start(
@@ -231,7 +224,7 @@ hierarchical_family <- function() {
     check = check_tied_groups, observe = observe_hierarchy,
     evidence = hierarchical_evidence,
     plots = list(
-      default = plot_groups, groups = plot_groups, shrinkage = plot_shrinkage
+      default = plot_hierarchy, groups = plot_groups, shrinkage = plot_shrinkage
     )
   )
 }

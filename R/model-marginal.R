@@ -55,15 +55,20 @@ samples_marginal <- function(inputs) {
   )
 }
 
-# Likewise for tau2 and sigma2. Groups whose means are equally precise pool.
-hierarchical_marginal <- function(inputs) {
+# Likewise for tau2 and sigma2. Groups whose means are equally precise pool,
+# so a `rough` problem rounds their precisions.
+hierarchical_marginal <- function(inputs, rough = FALSE) {
   factors <- (inputs$se %||% 1)^2 / inputs$n
+  if (rough) factors <- 2^round(log2(factors))
   factor <- unique(factors)
   pools <- .Call(C_moments, inputs$mean, match(factors, factor), length(factor))
   squares <- sum(inputs$squares)
   list(
     codes = inputs[c("tau2", "scale")], count = sum(inputs$n),
-    scales = c(squares, range(factor), (inputs$mean - inputs$mu[1])^2),
+    scales = c(
+      squares, squares / sum(inputs$n), stats::var(inputs$mean),
+      if (any(inputs$mu[2:3] > 0)) max((inputs$mean - inputs$mu[1])^2)
+    ),
     log_likelihood = function(v) {
       weight <- mean <- deviance <- 0
       for (p in seq_along(factor)) {
@@ -91,7 +96,8 @@ variance_log_prior <- function(code, v) {
     root <- sqrt(v / code[3])
     return(stats::dt(root, 2 * code[2], log = TRUE) + log(root))
   }
-  code[2] * log(code[3] / v) - code[3] / v - lgamma(code[2])
+  x <- if (encoded_family(code) == "gamma") v / code[3] else code[3] / v
+  code[2] * log(x) - x - lgamma(code[2])
 }
 
 # A range of log variances that is `margin` wider than all the problem's scales.
@@ -130,19 +136,18 @@ variance_grid <- function(problem, ranges, points) {
   )
 }
 
-# A function that draws dispersed starts for the variances of one sample or two.
+# A function that draws dispersed starts for the problem's variances.
 #
 # A prior that conflicts with the data can give the posterior two modes, and a
 # chain stays in the one where it starts. So starts come from a flattened grid
 # of the variances' marginal posterior.
-variance_starts <- function(inputs) {
-  problem <- samples_marginal(inputs)
+variance_starts <- function(problem) {
   if (problem$count == 0) {
     return(function() vapply(problem$codes, start_near, 0))
   }
   count <- length(problem$codes)
   ranges <- rep(list(grid_range(problem, 2)), count)
-  grid <- variance_grid(problem, ranges, c(400, 50)[count])
+  grid <- variance_grid(problem, ranges, c(400, 40)[count])
   below <- cumsum(exp((grid$log_mass - max(grid$log_mass)) / 4))
   function() {
     node <- sum(below < stats::runif(1) * below[length(below)]) + 1

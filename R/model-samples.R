@@ -38,9 +38,9 @@ fit_samples <- function(form, groups, prior, prior_only, controls, call) {
     inputs <- c(inputs, student_inputs(groups, rows, inputs, form))
   }
   model <- samples_model(form, groups, prior, inputs, prior_only)
-  draw_variances <- variance_starts(
+  draw_variances <- variance_starts(samples_marginal(
     utils::modifyList(inputs, sample_inputs(typical, prior_only))
-  )
+  ))
   start <- normal_start(
     controls, stats::setNames(mean_estimates(typical$mean), names(form$means)),
     \() c(
@@ -49,6 +49,7 @@ fit_samples <- function(form, groups, prior, prior_only, controls, call) {
     ),
     form$variances
   )
+  if (!is.null(groups$se)) prior[form$roots] <- NULL
   fit_model(model, controls, start, call, prior)
 }
 

@@ -78,10 +78,10 @@ abort_improper <- function(groups, cause, unknown = "the variance") {
 # Where `spare` observations fit exactly and `others` do not, the likelihood
 # grows without bound as the scale shrinks, for any degrees of freedom below
 # spare / others. Returns those below which the scale is mostly held down by the
-# ties; or zero, where the scale's prior, `code`, outweighs them.
+# ties; or zero, where the scale's prior, `code`, lets them halve it at most.
 least_df <- function(spare, others, code) {
   worth <- switch(encoded_family(code), inv_gamma = 2 * code[2], fixed = Inf, 0)
-  if (spare > worth && others > 0) 1.5 * spare / others else 0
+  if (spare > 3 * worth && others > 0) 1.5 * spare / others else 0
 }
 
 # Kernels count the iterations that they spend below least_df().
@@ -113,9 +113,9 @@ normal_start <- function(controls, estimates, draw_positive, widened) {
   }
 }
 
-# A start near `typical`, or the value of a variable that is known.
-start_near <- function(code, typical = typical_value(code)) {
-  if (encoded_family(code) == "fixed") code[3] else typical * stats::rlnorm(1)
+# A start near the centre of an encoded prior, or the value that it fixes.
+start_near <- function(code) {
+  typical_value(code) * exp((encoded_family(code) != "fixed") * stats::rnorm(1))
 }
 
 describe_sample <- function(groups, i) {

@@ -8,7 +8,7 @@ ranked_groups <- function(fit, level) {
   model <- fit$model
   column <- match(model$observation$mean, fit_variables(fit))
   if (all(is.na(column))) needed_draws(fit, "theta")
-  means <- colMeans(fit$draws, dims = 2)[column]
+  means <- unname(variable_means(fit)[column])
   ranking <- order(means, na.last = NA)
   rank <- spaced(length(ranking), most_plotted_groups)
   group <- ranking[rank]
@@ -17,7 +17,7 @@ ranked_groups <- function(fit, level) {
     step = max(1, min(draw_count(fit) %/% 2500, nrow(fit$draws)))
   )
   data.frame(
-    rank = rank, label = format_label(model$data$labels[group]),
+    rank = rank, label = strtrim(format_label(model$data$labels[group]), 40),
     mean = means[group], lower = statistics[, "lower"],
     upper = statistics[, "upper"], observed = model$data$mean[group],
     size = (model$data$se %||% model$data$n)[group], row.names = NULL
@@ -75,39 +75,45 @@ plot_groups <- function(fit, ..., level = 0.95) {
     return(plot)
   }
   plot + ggplot2::coord_flip() + ggplot2::scale_x_continuous(
-    breaks = shown$rank, labels = strtrim(shown$label, 40)
+    breaks = shown$rank, labels = shown$label
   )
 }
 
 plot_shrinkage <- function(fit, ...) {
   check_no_dots(...)
   if (fit$model$prior_only) {
-    abort("Draws from the prior alone shrink no data, so there is no such plot.")
+    abort("Draws from the prior alone have no data to shrink.")
   }
   shown <- ranked_groups(fit, 0.95)
+  few <- nrow(shown) <= most_labelled_groups
   kinds <- c("Sample mean", "Posterior mean")
-  points <- data.frame(
-    size = shown$size, mean = c(shown$observed, shown$mean),
-    kind = factor(rep(kinds, each = nrow(shown)), kinds)
+  ends <- data.frame(
+    shown[c("rank", "size", "label")], mean = c(shown$observed, shown$mean),
+    kind = factor(rep(kinds, each = nrow(shown)), kinds), row.names = NULL
   )
-  new_plot(points, x = "size", y = "mean") +
-    overall_mean_line(fit) +
-    ggplot2::geom_segment(
-      columns_aes(xend = "size", yend = "observed"), shown,
-      colour = plot_colours[["muted"]], linewidth = 0.3
-    ) +
-    ggplot2::geom_point(
-      columns_aes(colour = "kind", shape = "kind"),
-      size = if (nrow(shown) <= most_labelled_groups) 2 else 1.2
-    ) +
-    ggplot2::scale_colour_manual(
-      NULL, values = unname(plot_colours[c("muted", "main")])
-    ) +
-    ggplot2::scale_shape_manual(NULL, values = c(1, 16)) +
-    (if (max(shown$size) > 30 * min(shown$size)) ggplot2::scale_x_log10()) +
+  labels <- if (few) {
+    ggplot2::geom_text(
+      columns_aes(label = "label"), ends[ends$kind == kinds[1], ], hjust = 1,
+      nudge_x = -0.02, size = 3, check_overlap = TRUE,
+      colour = plot_colours[["ink"]]
+    )
+  }
+  new_plot(ends, x = "kind", y = "mean", group = "rank", colour = "size") +
+    ggplot2::geom_line(linewidth = if (few) 0.6 else 0.3) +
+    ggplot2::geom_point(size = if (few) 1.8 else 0.6) +
+    labels + overall_mean_line(fit) +
+    ggplot2::scale_x_discrete(expand = c(0, 0.25)) +
+    ggplot2::scale_colour_viridis_c(end = 0.85, direction = -1) +
+    ggplot2::theme(legend.position = "right") +
     ggplot2::labs(
       title = "How far each group's mean is pulled towards the others",
-      x = if (is.null(fit$model$data$se)) "Group size" else "Standard error",
-      y = outcome_label(fit), caption = groups_caption(fit, shown)
+      colour = if (is.null(fit$model$data$se)) "Size" else "Standard\nerror",
+      x = NULL, y = outcome_label(fit), caption = groups_caption(fit, shown)
     )
+}
+
+# The groups, unless none was kept.
+plot_hierarchy <- function(fit, ..., level = 0.95) {
+  kept <- any(fit$model$observation$mean %in% fit_variables(fit))
+  (if (kept) plot_groups else plot_posterior)(fit, ..., level = level)
 }

@@ -13,6 +13,7 @@
 #' * With t errors, or a variance for each of many groups, the variable must be
 #'   a mean. The average is over the draws. If `at` lies too far out for them,
 #'   short further runs bridge the way, with the mean held at values in between.
+#'   They follow the posterior's own mode, and give up after 100 stages.
 #'
 #' A Bayes factor depends strongly on how wide the prior is. So the variable
 #' needs your own proper prior: a default, improper, conjugate or fixed one is
@@ -154,7 +155,7 @@ bridged_evidence <- function(fit, point) {
   }
   from <- fit$chains[[1]]$state[1 + (point$input == "delta")]
   log_factor <- variance <- 0
-  for (stage in 1:300) {
+  for (stage in 1:100) {
     here <- noted_log_density(fit$notes, fit$model$inputs)
     for (to in c(goal, from + (goal - from) * 0.7^(1:100))) {
       log_ratio <- noted_log_density(fit$notes, fix(to)) - here
@@ -192,7 +193,7 @@ continue_briefly <- function(fit) {
     draws = settling + 10000 %/% length(fit$chains), quiet = TRUE,
     keep = fit$model$variables[1]
   ))
-  run <- run_chains(fit$model, fit$chains, controls)
+  run <- run_threads(fit$model, fit$chains, controls)
   if (run$interrupted) rlang::interrupt()
   fit$notes <- run$notes[-seq_len(settling), , , drop = FALSE]
   fit$chains <- run$chains
@@ -242,4 +243,9 @@ Ops.ergodic_bayes_factor <- function(e1, e2) {
 Math.ergodic_bayes_factor <- function(x, ...) {
   x <- as.vector(x)
   NextMethod()
+}
+
+#' @export
+as.data.frame.ergodic_bayes_factor <- function(x, ...) {
+  as.data.frame(as.vector(x), ..., nm = "bayes_factor")
 }

@@ -24,11 +24,23 @@ static double scale_density(const void *context, double factor) {
   return log_prior(&at->m->scale, scale) + spread_density(at, at->nu0, scale);
 }
 
+/* Small groups tie sigma2_0 to nu0, as a t's scale is tied to its degrees of
+ * freedom. So it follows nu0, unless its prior holds it. */
+static double scale_at(const variances_context *at, double nu0) {
+  const hierarchical_model *m = at->m;
+  if (m->total == 0 || m->scale.kind == POSITIVE_KNOWN)
+    return at->scale;
+  const double n = 1 / m->mean_share, groups = (double)m->groups;
+  return at->scale * pow((1 + n / at->nu0) / (1 + n / nu0),
+                         2 / n * groups / (groups + 2 * m->scale.shape));
+}
+
 static double nu0_density(const void *context, double factor) {
   const variances_context *at = context;
   const hierarchical_model *m = at->m;
-  const double nu0 = at->nu0 * factor;
-  double density = log_prior(&m->nu0, nu0) + spread_density(at, nu0, at->scale);
+  const double nu0 = at->nu0 * factor, scale = scale_at(at, nu0);
+  double density = log_prior(&m->nu0, nu0) + log_prior(&m->scale, scale) +
+                   spread_density(at, nu0, scale);
   for (size_t i = 0; i < m->size_count; i++)
     density += m->size_groups[i] * log_rising(nu0 / 2, m->size[i] / 2);
   return density;
@@ -41,8 +53,12 @@ void update_unequal_variances(const hierarchical_model *m, chain *c) {
     squares[j] = j < m->groups ? squares_about(&m->y[j], theta[j]) : 0;
 
   variances_context at = {m, squares, state[NU0], state[SCALE]};
-  if (m->nu0.kind != POSITIVE_KNOWN)
-    at.nu0 *= slice_factor(nu0_density, &at, at.nu0, state + NU0_GUIDE, c);
+  if (m->nu0.kind != POSITIVE_KNOWN) {
+    const double nu0 =
+        at.nu0 * slice_factor(nu0_density, &at, at.nu0, state + NU0_GUIDE, c);
+    at.scale = scale_at(&at, nu0);
+    at.nu0 = nu0;
+  }
   if (m->scale.kind != POSITIVE_KNOWN)
     at.scale *=
         slice_factor(scale_density, &at, at.scale, state + SCALE_GUIDE, c);

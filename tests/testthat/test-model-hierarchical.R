@@ -155,6 +155,18 @@ test_that("every variable mixes when groups barely differ", {
   }
 })
 
+test_that("chains start in the mode that counts when a prior is contradicted", {
+  # Either tau or sigma explains the gaps between the groups.
+  fit <- function(n) {
+    gibbs_hierarchical(
+      sample_stats(n, c(-30, -10, 0, 15, 40), 1), chains = 20, draws = 500,
+      prior = list(tau2 = prior_inv_chisq(40, 0.01)), seed = 1
+    )
+  }
+  expect_lt(max(draws_of(fit(100), "sigma")), 2)
+  expect_lt(max(draws_of(fit(5), "tau")), 1)
+})
+
 test_that("default priors suit any units, and groups far apart", {
   withr::local_seed(1)
   group <- rep(1:3, each = 12)
@@ -276,4 +288,5 @@ test_that("the plots show each group's own figures", {
   expect_no_warning(ggplot2::ggplot_build(plot(fit, "shrinkage")))
   kept <- gibbs_hierarchical(coaching, keep = "mu", seed = 1)
   expect_refusal(plot(kept, "groups"), "`keep`")
+  expect_s3_class(plot(kept), "ggplot")
 })
