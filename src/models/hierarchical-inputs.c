@@ -41,6 +41,16 @@ static void pool_groups(inputs *in, hierarchical_model *m) {
   m->pools = (pools){padded(length), count, mean, squares, factor};
 }
 
+/* One variance is pinned by the observations of all groups together. */
+static bool has_small_groups(const hierarchical_model *m) {
+  size_t small = 0;
+  for (size_t j = 0; j < m->groups; j++)
+    small += m->n[j] < LARGE_GROUP;
+  return m->total > 0 && (m->kind == VARIANCES_UNEQUAL
+                              ? 4 * small > m->groups
+                              : m->total < LARGE_GROUP * (double)m->groups);
+}
+
 const void *prepare_hierarchical(inputs *in, kernel_sizes *sizes) {
   hierarchical_model *m = run_alloc(1, sizeof *m);
   const size_t groups = m->groups = input_length(in, "n");
@@ -52,6 +62,7 @@ const void *prepare_hierarchical(inputs *in, kernel_sizes *sizes) {
     m->within += m->y[j].squares;
     m->mean_share += 1 / m->y[j].n / (double)groups;
   }
+  m->small_groups = has_small_groups(m);
   m->pool_of = input_sizes(in, m);
   pool_groups(in, m);
   m->mu = input_mean_prior(in, "mu");

@@ -11,19 +11,32 @@ typedef struct {
   const chain *c;
   pools pools;
   double within; /* squares within groups, each over its variance's ratio */
+  double held;   /* the log density that held variances add */
 } margin;
 
-static margin margin_of(const hierarchical_model *m, const chain *c) {
-  margin at = {m, c, m->pools, m->within};
-  if (m->kind == VARIANCES_UNEQUAL) {
-    const double *ratio = c->state + RATIOS;
-    double *factor = work_of(m, c, FACTOR);
-    at.pools.factor = factor;
-    at.within = 0;
-    for (size_t j = 0; j < m->groups; j++) {
-      factor[j] = ratio[j] * m->pools.factor[j];
-      at.within += m->y[j].squares / ratio[j];
-    }
+/* Where variances are unequal, a large group pins its own. That one is held
+ * when the scale moves, and the others move with the scale. */
+static bool is_held(const hierarchical_model *m, size_t group) {
+  return m->kind == VARIANCES_UNEQUAL && m->n[group] >= LARGE_GROUP;
+}
+
+/* For a scale of `change` times the chain's. Overwrites any earlier margin. */
+static margin margin_of(const hierarchical_model *m, const chain *c,
+                        double change) {
+  if (m->kind != VARIANCES_UNEQUAL)
+    return (margin){m, c, m->pools, m->within, 0};
+  margin at = {m, c, m->pools, 0, 0};
+  double *factor = work_of(m, c, FACTOR);
+  at.pools.factor = factor;
+  const double nu0 = c->state[NU0], log_change = log(change);
+  const double shrink = 1 / change;
+  for (size_t j = 0; j < m->groups; j++) {
+    const double ratio = c->state[RATIOS + j] * (is_held(m, j) ? shrink : 1);
+    const double inverse = 1 / ratio;
+    factor[j] = ratio * m->pools.factor[j];
+    at.within += m->y[j].squares * inverse;
+    if (is_held(m, j))
+      at.held += ((nu0 + m->n[j] - 1) * log_change - nu0 * inverse) / 2;
   }
   return at;
 }
@@ -66,31 +79,29 @@ static double share_factor(const margin *at, double growth) {
 }
 
 static double share_density(const void *context, double growth) {
-  const margin *at = context;
-  const hierarchical_model *m = at->m;
-  const double factor = share_factor(at, growth);
-  const double tau2 = at->c->state[TAU2] * factor;
-  const double scale = at->c->state[SCALE] * (factor * growth);
+  const margin *from = context;
+  const hierarchical_model *m = from->m;
+  const double factor = share_factor(from, growth);
+  const double tau2 = from->c->state[TAU2] * factor;
+  const double scale = from->c->state[SCALE] * (factor * growth);
   const double spare = m->total - (double)m->groups;
-  return log_prior(&m->tau2, tau2) + log_prior(&m->scale, scale) +
-         means_density(at, tau2, scale) -
-         (spare * log(scale) + at->within / scale) / 2;
+  const margin at = margin_of(m, from->c, factor * growth);
+  return log_prior(&m->tau2, tau2) + log_prior(&m->scale, scale) + at.held +
+         means_density(&at, tau2, scale) -
+         (spare * log(scale) + at.within / scale) / 2;
 }
 
-static void update_tau2(const margin *at, chain *c) {
-  const hierarchical_model *m = at->m;
+static void update_shares(const hierarchical_model *m, chain *c) {
   double *state = c->state;
-  if (m->tau2.kind != POSITIVE_KNOWN)
-    state[TAU2] *=
-        slice_factor(tau2_density, at, state[TAU2], state + TAU2_GUIDE, c);
-  const bool small_groups = m->total > 0 && m->total < 4 * (double)m->groups;
-  if (small_groups && m->scale.kind != POSITIVE_KNOWN) {
-    const double growth = slice_factor(
-        share_density, at, state[SCALE] / state[TAU2], state + SHARE_GUIDE, c);
-    const double factor = share_factor(at, growth);
-    state[TAU2] *= factor;
-    state[SCALE] *= factor * growth;
-  }
+  const margin from = {.m = m, .c = c};
+  const double growth = slice_factor(
+      share_density, &from, state[SCALE] / state[TAU2], state + SHARE_GUIDE, c);
+  const double factor = share_factor(&from, growth);
+  state[TAU2] *= factor;
+  state[SCALE] *= factor * growth;
+  for (size_t j = 0; j < m->groups; j++)
+    if (is_held(m, j))
+      state[RATIOS + j] /= factor * growth;
 }
 
 /* Returns the observations' sum of squares about theta. */
@@ -136,8 +147,12 @@ static bool start(const void *model, chain *c) {
 static bool step(const void *model, chain *c) {
   const hierarchical_model *m = model;
   double *state = c->state;
-  const margin at = margin_of(m, c);
-  update_tau2(&at, c);
+  if (m->small_groups && m->scale.kind != POSITIVE_KNOWN)
+    update_shares(m, c);
+  const margin at = margin_of(m, c, 1);
+  if (m->tau2.kind != POSITIVE_KNOWN)
+    state[TAU2] *=
+        slice_factor(tau2_density, &at, state[TAU2], state + TAU2_GUIDE, c);
   const pooled level = pool_means(&at, state[TAU2], state[SCALE]);
   state[LEVEL] = level.mean;
   state[LEVEL_WEIGHT] = level.weight;

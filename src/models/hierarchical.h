@@ -28,6 +28,9 @@ enum {
   RATIOS = NU0_GUIDE + GUIDE_SIZE
 };
 
+/* From this size, a group tells its spread well from that between groups. */
+enum { LARGE_GROUP = 4 };
+
 typedef struct {
   variances_kind kind;
   size_t groups;
@@ -42,6 +45,7 @@ typedef struct {
   size_t *pool_of;
   double within;     /* the sum of squares within groups */
   double mean_share; /* of 1 / n */
+  bool small_groups; /* whether the data confound tau2 and the scale */
   mean_prior mu;
   positive_prior tau2, scale, nu0;
   variance_prior sigma2;

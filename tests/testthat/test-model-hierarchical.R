@@ -144,7 +144,8 @@ test_that("160 schools give the exact means", {
 
 test_that("every variable mixes when groups barely differ", {
   withr::local_seed(1)
-  designs <- list(rep(30, 2), rep(20, 60), c(rep(1, 200), rep(2, 10)), 1:12)
+  designs <- list(rep(30, 2), rep(20, 60), c(rep(1, 200), 2, 2, 2), 1:12,
+                  c(rep(1, 200), 2000))
   for (sizes in designs) {
     group <- rep(seq_along(sizes), sizes)
     y <- rnorm(length(group), 100, 15)
