@@ -14,7 +14,7 @@ outcome_matrix <- function(y, arg = "y") {
   } else {
     numeric_column(if (is.matrix(y)) c(y) else y, arg)
   }
-  matrix(as.double(values), ncol = length(labels), dimnames = list(NULL, labels))
+  matrix(as.double(values), NROW(y), dimnames = list(NULL, labels))
 }
 
 outcome_labels <- function(y, arg) {
@@ -40,15 +40,7 @@ new_outcomes <- function(newdata, columns) {
   if (length(columns) > 1 && is.atomic(newdata) && is.vector(newdata)) {
     newdata <- t(newdata)
   }
-  labels <- colnames(newdata)
-  if (all(columns %in% labels) && length(dim(newdata)) == 2) {
-    newdata <- newdata[, columns, drop = FALSE]
-  } else if (!is.null(labels) && !are_positions(columns) &&
-               !identical(columns, "y")) {
-    absent <- setdiff(columns, labels)
-    abort("{.arg newdata} has no column {.val {shorten(absent)}}.")
-  }
-  y <- outcome_matrix(newdata, "newdata")
+  y <- outcome_matrix(named_columns(newdata, columns), "newdata")
   if (ncol(y) != length(columns)) {
     abort("{.arg newdata} has {ncol(y)} column{?s}, not {length(columns)}.")
   }
@@ -56,6 +48,18 @@ new_outcomes <- function(newdata, columns) {
     abort("{.arg newdata} has values that are infinite, or beyond 1e90.")
   }
   structure(y, dimnames = list(NULL, columns))
+}
+
+named_columns <- function(newdata, columns) {
+  labels <- if (length(dim(newdata)) == 2) colnames(newdata)
+  absent <- setdiff(columns, labels)
+  if (length(absent) == 0) {
+    return(newdata[, columns, drop = FALSE])
+  }
+  if (!is.null(labels) && !are_positions(columns) && !identical(columns, "y")) {
+    abort("{.arg newdata} has no column {.val {shorten(absent)}}.")
+  }
+  newdata
 }
 
 # Each column's count, mean and variance, with the checks of a single sample.
@@ -99,7 +103,8 @@ abort_dependent <- function(columns, constant, remedy = NULL) {
       "The columns {.val {shorten(columns, 10)}} of {.arg y} are collinear."
     },
     i = paste0(
-      if (constant) "Drop every such column" else "Drop one of them", remedy, "."
+      if (constant) "Drop every such column" else "Drop one of them",
+      remedy, "."
     )
   ))
 }

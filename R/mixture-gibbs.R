@@ -6,9 +6,9 @@
 #' An iteration draws each row's component \eqn{z_i}, and then the parameters:
 #' \deqn{\Pr(z_i = j) \propto w_j N(y_i \mid \theta_j, \Sigma_j), \quad
 #'   w \mid z \sim \mathrm{Dirichlet}(\alpha + n_1, \ldots, \alpha + n_k)}
-#' Each \eqn{\theta_j} and \eqn{\Sigma_j} is drawn as in [gibbs_mvnormal()], from
-#' the \eqn{n_j} rows of its component. The \eqn{z_i} are not stored, so memory
-#' is linear in the data.
+#' Each \eqn{\theta_j} and \eqn{\Sigma_j} is drawn as in [gibbs_mvnormal()],
+#' from the \eqn{n_j} rows of its component. The \eqn{z_i} are not stored, so
+#' memory is linear in the data.
 #'
 #' @section Labels and starts:
 #' The posterior is the same under any numbering of the components. So before
@@ -47,8 +47,8 @@
 #' @inheritParams gibbs_mvnormal
 #' @param seed A whole number, which leaves R's own generator untouched. `NULL`
 #'   takes one from R's generator, so that [set.seed()] works.
-#' @return An [ergodic_fit] with the variables `weight[j]`, `theta[j,column]` and
-#'   `Sigma[j,a,b]`. The one column of a vector is named `y`.
+#' @return An [ergodic_fit] with the variables `weight[j]`, `theta[j,column]`
+#'   and `Sigma[j,a,b]`. The one column of a vector is named `y`.
 #' @seealso [em_mixture()], [vb_mixture()], `vignette("mixtures")`.
 #' @examples
 #' fit <- gibbs_mixture(faithful, k = 2)
@@ -66,7 +66,11 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
   prior_only <- check_flag(prior_only)
   k <- check_count(k, max = most_components)
   no_data <- missing(y) && prior_only
-  data <- if (no_data) no_outcomes(prior) else mixture_data(y, k, controls$quiet)
+  data <- if (no_data) {
+    no_outcomes(prior)
+  } else {
+    mixture_data(y, k, controls$quiet)
+  }
   check_mixture_size(k, ncol(data$y))
   slots <- mixture_slots(ncol(data$y), c("mvnormal", "normal"), "fixed")
   prior <- check_priors(prior, slots, prior_only)
@@ -126,7 +130,9 @@ mixture_model <- function(data, code, mode, prior_only) {
     shown = c(
       "weight", "theta", sigma[, upper.tri(diag(length(columns)), diag = TRUE)]
     ),
-    constant = c(if (k == 1) "weight[1]", if (is.infinite(code$prior_df)) sigma),
+    constant = c(
+      if (k == 1) "weight[1]", if (is.infinite(code$prior_df)) sigma
+    ),
     prior_only = prior_only, y = data$y, complete = data$complete
   )
 }
@@ -134,18 +140,19 @@ mixture_model <- function(data, code, mode, prior_only) {
 mixture_start <- function(controls, model, modes) {
   p <- model$inputs$p
   values <- vapply(modes, `[[`, 0, "value")
+  weights <- exp((values - max(values)) / 2)
   function(chain) {
-    weights <- exp((values - max(values)) / 2)
-    usual <- scatter_components(modes[[sample.int(length(modes), 1, FALSE,
-                                                  weights)]], p)
+    mode <- modes[[sample.int(length(modes), 1, prob = weights)]]
+    usual <- scatter_components(mode, p)
     start <- array_start(controls, chain, model$blocks, list(
       usual[, 1], usual[, mean_part(p)], usual[, matrix_part(p)]
     ))
-    if (any(start$weight < 0) || !is.finite(1 / sum(start$weight))) {
+    weight <- proportions(start$weight / max(start$weight))
+    if (any(start$weight < 0) || anyNA(weight)) {
       abort("{.arg init} must be positive for {.code weight}.")
     }
     vapply(seq_len(nrow(usual)), function(j) {
-      c(start$weight[j] / sum(start$weight), start_state(
+      c(weight[j], start_state(
         start$theta[j, ], matrix(start$Sigma[j, , ], p),
         usual[j, mean_part(p)], component_matrix(usual, j, p)
       ))

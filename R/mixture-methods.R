@@ -132,7 +132,8 @@ coef.ergodic_mixture <- function(object, ...) {
 }
 
 #' @rdname ergodic_mixture
-#' @exportS3Method stats::nobs ergodic_mixture
+#' @importFrom stats nobs
+#' @export
 nobs.ergodic_mixture <- function(object, ...) nrow(object$y)
 
 mixture_types <- c("class", "probability", "density")
@@ -178,7 +179,8 @@ predict_rows <- function(data, parameters, newdata, type) {
 }
 
 #' @rdname ergodic_mixture
-#' @exportS3Method stats::simulate ergodic_mixture
+#' @importFrom stats simulate
+#' @export
 simulate.ergodic_mixture <- function(object, nsim = 1, seed = NULL, ...) {
   check_no_dots(...)
   nsim <- check_count(nsim)

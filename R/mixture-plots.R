@@ -20,7 +20,9 @@ plot.ergodic_mixture <- function(x, type = "density", ..., columns = NULL) {
 
 #' @rdname ergodic_mixture
 #' @exportS3Method ggplot2::autoplot ergodic_mixture
-autoplot.ergodic_mixture <- function(object, ...) plot(object, ...)
+autoplot.ergodic_mixture <- function(object, ...) { # nolint: object_name.
+  plot(object, ...)
+}
 
 plot_line <- function(x, y, x_label, y_label) {
   colour <- plot_colours[["main"]]
@@ -76,7 +78,8 @@ plot_histogram <- function(values, components, parameters) {
   sds <- sqrt(components[, 3])
   # Each component adds points of its own, so that a narrow one is not missed.
   own <- outer(sds, seq(-3.5, 3.5, by = 0.1)) + components[, 2]
-  ends <- grDevices::extendrange(if (length(values) > 1) values else own, f = 0.1)
+  shown <- if (length(unique(values)) > 1) values else own
+  ends <- grDevices::extendrange(shown, f = 0.1)
   x <- sort(c(seq(ends[1], ends[2], length.out = 301), own))
   x <- x[x >= ends[1] & x <= ends[2]]
   total <- .Call(C_mixture_average, mixture_rows(cbind(x), parameters), TRUE)

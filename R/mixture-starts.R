@@ -71,8 +71,9 @@ move_component <- function(run, data) {
   p <- ncol(data$sample)
   moments <- revive(run, p)
   counts <- moments[, 1] + 1
-  moved <- sample.int(length(counts), 1, prob = 1 / counts + 1e6 * run$collapsed)
-  host <- sample.int(length(counts), 1, prob = replace(counts, moved, 0))
+  k <- length(counts)
+  moved <- sample.int(k, 1, prob = 1 / counts + 1e6 * run$collapsed)
+  host <- sample.int(k, 1, prob = replace(counts, moved, 0))
   mean <- moments[host, mean_part(p)]
   covariance <- component_matrix(run$components, host, p)
   distance <- sqrt(distances(data$sample, mean, covariance)) + 1e-9

@@ -12,7 +12,7 @@
 #' \deqn{\theta \mid \Sigma, y \sim N(\Lambda_n (\Lambda_0^{-1} \mu_0 +
 #'   n \Sigma^{-1} \bar y), \Lambda_n), \quad
 #'   \Lambda_n^{-1} = \Lambda_0^{-1} + n \Sigma^{-1}}
-#' Under a conjugate or flat prior for \eqn{\theta}, it draws the two as a block.
+#' Under a conjugate or flat prior for \eqn{\theta}, the two are one block.
 #'
 #' Rows are grouped by their pattern of missing cells, and each group is reduced
 #' once to at most \eqn{p} rows. So the cost of an iteration depends on the
@@ -196,10 +196,8 @@ check_mvnormal_proper <- function(data, inputs) {
     if (length(flat) > 0) {
       abort(c(
         "{.fn prior_jeffreys} makes the posterior improper for these data.",
-        x = paste(
-          "The complete rows", if (few) "are too few for" else
-            "are constant or collinear in", "{.val {shorten(flat, 10)}}."
-        ),
+        x = "The complete rows are {if (few) 'too few for' else
+             'constant or collinear in'} {.val {shorten(flat, 10)}}.",
         i = "Give {.code Sigma} a proper {.arg prior}."
       ))
     }
@@ -220,12 +218,13 @@ mvnormal_model <- function(data, prior, prior_only) {
   blocks <- list(theta = list(columns), Sigma = square, rho = square)
   names <- Map(block_names, names(blocks), blocks)
   check_names(rlang::set_names(names$rho), "y")
+  y <- if (prior_only) data$y[0, , drop = FALSE] else data$y
   inputs <- c(
     list(p = p), encode_vector_priors(prior, columns),
-    pattern_inputs(if (prior_only) data$y[0, , drop = FALSE] else data$y,
-                   data$mean)
+    pattern_inputs(y, data$mean)
   )
   diagonal <- c(diag(p) == 1)
+  variances <- names$Sigma[diagonal]
   new_model(
     family = "mvnormal", kernel = "mvnormal", inputs = inputs, blocks = blocks,
     title = "Multivariate normal, by Gibbs sampling",
@@ -236,8 +235,8 @@ mvnormal_model <- function(data, prior, prior_only) {
         paste(" Missing cells:", format_count(sum(is.na(data$y))), "imputed.")
       }
     ),
-    headline = if (is.finite(inputs$prior_n)) "theta" else names$Sigma[diagonal],
-    shown = c("theta", names$Sigma[diagonal], names$rho[upper.tri(diag(p))]),
+    headline = if (is.finite(inputs$prior_n)) "theta" else variances,
+    shown = c("theta", variances, names$rho[upper.tri(diag(p))]),
     constant = c(
       if (is.infinite(inputs$prior_n)) names$theta,
       if (is.infinite(inputs$prior_df)) c(names$Sigma, names$rho),

@@ -101,9 +101,13 @@ by_column <- function(x, columns, arg) {
     abort("{.arg {arg}} is for {NROW(x)} column{?s}, but there {cli::qty(p)}
            {?is/are} {p}.")
   }
-  labels <- if (is.matrix(x)) rownames(x) else names(x)
-  if (is.null(labels) || p == 1 || are_positions(columns)) {
-    return(x)
+  order <- column_order(rownames(as.matrix(x)), columns, arg)
+  if (is.matrix(x)) x[order, order, drop = FALSE] else x[order]
+}
+
+column_order <- function(labels, columns, arg) {
+  if (is.null(labels) || length(columns) == 1 || are_positions(columns)) {
+    return(seq_along(columns))
   }
   order <- match(columns, labels)
   if (anyNA(order)) {
@@ -112,7 +116,7 @@ by_column <- function(x, columns, arg) {
       i = "Its names are {.val {shorten(labels)}}. Correct or remove them."
     ))
   }
-  if (is.matrix(x)) x[order, order, drop = FALSE] else x[order]
+  order
 }
 
 # Each key takes its conjugate family, and the others given here.

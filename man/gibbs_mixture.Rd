@@ -66,8 +66,8 @@ the package.}
 \item{quiet}{\code{TRUE} silences messages, but never warnings.}
 }
 \value{
-An \link{ergodic_fit} with the variables \code{weight[j]}, \code{theta[j,column]} and
-\code{Sigma[j,a,b]}. The one column of a vector is named \code{y}.
+An \link{ergodic_fit} with the variables \code{weight[j]}, \code{theta[j,column]}
+and \code{Sigma[j,a,b]}. The one column of a vector is named \code{y}.
 }
 \description{
 Draws from the posterior of \eqn{y_i \sim \sum_{j=1}^k w_j N(\theta_j,
@@ -77,9 +77,9 @@ Draws from the posterior of \eqn{y_i \sim \sum_{j=1}^k w_j N(\theta_j,
 An iteration draws each row's component \eqn{z_i}, and then the parameters:
 \deqn{\Pr(z_i = j) \propto w_j N(y_i \mid \theta_j, \Sigma_j), \quad
   w \mid z \sim \mathrm{Dirichlet}(\alpha + n_1, \ldots, \alpha + n_k)}
-Each \eqn{\theta_j} and \eqn{\Sigma_j} is drawn as in \code{\link[=gibbs_mvnormal]{gibbs_mvnormal()}}, from
-the \eqn{n_j} rows of its component. The \eqn{z_i} are not stored, so memory
-is linear in the data.
+Each \eqn{\theta_j} and \eqn{\Sigma_j} is drawn as in \code{\link[=gibbs_mvnormal]{gibbs_mvnormal()}},
+from the \eqn{n_j} rows of its component. The \eqn{z_i} are not stored, so
+memory is linear in the data.
 }
 \section{Labels and starts}{
 

@@ -80,7 +80,7 @@ each row's missing cells given its observed ones, and then
 \deqn{\theta \mid \Sigma, y \sim N(\Lambda_n (\Lambda_0^{-1} \mu_0 +
   n \Sigma^{-1} \bar y), \Lambda_n), \quad
   \Lambda_n^{-1} = \Lambda_0^{-1} + n \Sigma^{-1}}
-Under a conjugate or flat prior for \eqn{\theta}, it draws the two as a block.
+Under a conjugate or flat prior for \eqn{\theta}, the two are one block.
 
 Rows are grouped by their pattern of missing cells, and each group is reduced
 once to at most \eqn{p} rows. So the cost of an iteration depends on the

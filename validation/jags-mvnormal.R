@@ -1,6 +1,6 @@
-# gibbs_mvnormal() and gibbs_mixture() against JAGS, under semi-conjugate priors:
-# `Rscript validation/jags-mvnormal.R`. It needs rjags, and fails if a mean or an
-# sd differs by more than 4.5 Monte Carlo errors of the two runs together.
+# gibbs_mvnormal() and gibbs_mixture() against JAGS, with semi-conjugate priors:
+# `Rscript validation/jags-mvnormal.R`. It needs rjags, and fails if a mean or a
+# variance differs by more than 4.5 Monte Carlo errors of the two runs together.
 library(ergodic)
 
 # JAGS can't observe part of a multivariate node. So each row is latent, and its
@@ -92,6 +92,7 @@ tight_prior <- list(
 )
 
 geyser <- data.matrix(faithful[1:80, ])
+kind <- 1 + (geyser[, "eruptions"] > 3)
 geyser_prior <- list(
   weight = prior_dirichlet(c(2, 2)),
   theta = prior_mvnormal(c(3, 70), matrix(c(2, 20, 20, 400), 2)),
@@ -101,7 +102,7 @@ geyser_prior <- list(
 gaps <- c(
   "airquality, May and June" = check_mvnormal(air, air_prior),
   "strong correlations, a quarter missing" = check_mvnormal(tight, tight_prior),
-  "mixture, faithful" = check_mixture(geyser, 1 + (geyser[, 1] > 3), geyser_prior)
+  "mixture, faithful" = check_mixture(geyser, kind, geyser_prior)
 )
 writeLines(sprintf("%-40s largest gap %.1f errors", names(gaps), gaps))
 quit(status = any(gaps > 4.5))

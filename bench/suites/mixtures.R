@@ -1,11 +1,11 @@
 # Mixtures against mclust and bayesm, on one core, with full covariances.
 #
 # An EM iteration is one climb over the passes that it made, against meVVV()
-# over its iterations, both from one random partition. A whole fit is the default
-# call for one k; its detail gives our log likelihood less the peer's, and its
-# ratio is 0 if ours is the lower. A Gibbs iteration is the whole call over its
-# iterations, with our search for a start, label alignment and convergence check
-# included. The peer fits a million rows once, which takes most of the time.
+# over its iterations, both from one random partition. A whole fit is the
+# default call for one k; its detail gives our log likelihood less the peer's,
+# and its ratio is 0 if ours is the lower. A Gibbs iteration is the whole call
+# over its iterations, with our search for a start, label alignment and
+# convergence check included. The peer's million rows take most of the time.
 measure <- source("bench/measure.R")$value
 
 clusters <- function(n, p, k) {

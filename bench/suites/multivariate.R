@@ -37,8 +37,9 @@ against_norm <- function(case, y, iterations, target = NA) {
 }
 
 set.seed(1)
+air <- data.matrix(airquality[1:4])
 rbind(
-  against_norm("airquality, per iteration", data.matrix(airquality[1:4]), 1e4, 2),
+  against_norm("airquality, per iteration", air, 1e4, 2),
   against_norm(
     "10,000 x 10, per iteration", random_table(1e4, 10, 0.1), 2000, 2
   ),

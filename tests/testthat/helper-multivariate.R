@@ -10,11 +10,16 @@ normal_table <- function(n, mean = c(a = 5, b = -100, c = 1),
 
 scatter_of <- function(y, about = colMeans(y)) tcrossprod(t(y) - about)
 
-# Checks the means of a block's draws, in the block's order.
+# Checks the mean of each variable in an iteration by chain by variable array.
+expect_means <- function(draws, exact) {
+  estimates <- summarise_array(draws)
+  testthat::expect_equal(nrow(estimates), length(exact))
+  errors <- abs(estimates[, "mean"] - c(exact)) / estimates[, "mcse_mean"]
+  testthat::expect_lt(max(errors), 4.5)
+}
+
 expect_block_means <- function(fit, block, exact) {
-  draws <- as.array(fit, block)
-  testthat::expect_equal(dim(draws)[3], length(exact))
-  for (j in seq_along(exact)) expect_mean(draws[, , j], exact[j])
+  expect_means(as.array(fit, block), exact)
 }
 
 # The normal-inverse-Wishart posterior of rows `y`, and their log evidence.
@@ -44,4 +49,41 @@ mixture_terms <- function(y, weight, theta, sigma) {
     covariance <- matrix(sigma[j, , ], ncol(y))
     weight[j] * exp(normal_log_density(y, theta[j, ], covariance))
   })
+}
+
+# With Sigma integrated out, on a grid of theta.
+semi_conjugate_grid <- function(y, prior, axes) {
+  grid <- as.matrix(expand.grid(axes))
+  scale <- prior$Sigma$scale + scatter_of(y)
+  log_p <- normal_log_density(grid, prior$theta$mean, prior$theta$covariance) -
+    (prior$Sigma$df + nrow(y)) / 2 *
+      log1p(nrow(y) * mahalanobis(grid, colMeans(y), scale))
+  list(theta = grid, p = proportions(exp(log_p - max(log_p))), scale = scale)
+}
+
+# The posterior means of quantities that are free of the labels, over every
+# assignment of rows to k components: the sums of w^2, w theta and w Sigma.
+enumerate_mixture <- function(y, k, alpha, component) {
+  assignments <- as.matrix(expand.grid(rep(list(seq_len(k)), nrow(y))))
+  results <- apply(assignments, 1, function(z) {
+    parts <- lapply(seq_len(k), \(j) component(y[z == j, , drop = FALSE]))
+    shapes <- alpha + tabulate(z, k)
+    total <- sum(shapes)
+    c(
+      sum(lgamma(shapes), sapply(parts, `[[`, "evidence")),
+      sum(shapes * (shapes + 1)) / total / (total + 1),
+      sapply(parts, \(x) c(x$theta, x$Sigma)) %*% shapes / total
+    )
+  })
+  c(results[-1, ] %*% proportions(exp(results[1, ] - max(results[1, ]))))
+}
+
+expect_enumerated <- function(fit, k, exact) {
+  draws <- as.array(fit)
+  weight <- draws[, , seq_len(k)]
+  for (i in seq_along(exact)) {
+    part <- draws[, , (i - 1) * k + seq_len(k)]
+    sums <- rowSums(weight * part, dims = 2)
+    expect_means(array(sums, c(dim(sums), 1)), exact[i])
+  }
 }

@@ -1,29 +1,3 @@
-# The posterior means of quantities that are free of the labels, over every
-# assignment of rows to k components: the sums of w^2, w theta and w Sigma.
-enumerate_mixture <- function(y, k, alpha, component) {
-  assignments <- as.matrix(expand.grid(rep(list(seq_len(k)), nrow(y))))
-  results <- apply(assignments, 1, function(z) {
-    parts <- lapply(seq_len(k), \(j) component(y[z == j, , drop = FALSE]))
-    shapes <- alpha + tabulate(z, k)
-    total <- sum(shapes)
-    c(
-      sum(lgamma(shapes), sapply(parts, `[[`, "evidence")),
-      sum(shapes * (shapes + 1)) / total / (total + 1),
-      sapply(parts, \(x) c(x$theta, x$Sigma)) %*% shapes / total
-    )
-  })
-  c(results[-1, ] %*% proportions(exp(results[1, ] - max(results[1, ]))))
-}
-
-expect_enumerated <- function(fit, k, exact) {
-  draws <- as.array(fit)
-  weight <- draws[, , seq_len(k)]
-  for (i in seq_along(exact)) {
-    part <- draws[, , (i - 1) * k + seq_len(k)]
-    expect_mean(rowSums(weight * part, dims = 2), exact[i])
-  }
-}
-
 test_that("the posterior is that of enumerating the assignments", {
   y <- cbind(a = c(0, 0.5, 1, 4, 5, 2.5), b = c(10, 22, 25, 8, 30, 50))
   scale <- matrix(c(4, 25, 25, 400), 2)

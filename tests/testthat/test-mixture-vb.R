@@ -3,15 +3,11 @@ vb_prior <- list(
   Sigma = prior_inv_wishart(4.5, skewed_covariance)
 )
 
-vb_evidence <- function(y) {
-  conjugate_posterior(y, c(3, -60, 1), 0.02, 4.5, skewed_covariance)
-}
-
 test_that("with one component, the bound is the evidence", {
   set.seed(1)
   y <- normal_table(20)
   fit <- vb_mixture(y, 1, vb_prior)
-  exact <- vb_evidence(y)
+  exact <- conjugate_posterior(y, c(3, -60, 1), 0.02, 4.5, skewed_covariance)
   expect_equal(fit$bound, exact$evidence)
   expect_equal(fit$theta[1, ], exact$theta)
   expect_equal(fit$Sigma[1, , ], exact$Sigma * 20.5 / 24.5, ignore_attr = TRUE)
@@ -20,8 +16,13 @@ test_that("with one component, the bound is the evidence", {
 test_that("with separate components, the bound is that of their partition", {
   set.seed(2)
   y <- rbind(normal_table(20), normal_table(35, c(a = 40, b = -100, c = 1)))
-  exact <- vb_evidence(y[1:20, ])$evidence + vb_evidence(y[-(1:20), ])$evidence +
-    lbeta(20.7, 35.7) - lbeta(0.7, 0.7)
+  evidence <- function(rows) {
+    conjugate_posterior(
+      y[rows, ], c(3, -60, 1), 0.02, 4.5, skewed_covariance
+    )$evidence
+  }
+  exact <- evidence(1:20) + evidence(21:55) + lbeta(20.7, 35.7) -
+    lbeta(0.7, 0.7)
   expect_equal(vb_mixture(y, 2, vb_prior)$bound, exact)
 })
 

@@ -44,16 +44,6 @@ test_that("draws from the prior have the prior's moments", {
   expect_refusal(gibbs_mvnormal(prior_only = TRUE), "With no data")
 })
 
-# With Sigma integrated out, on a grid of theta.
-semi_conjugate_grid <- function(y, prior, axes) {
-  grid <- as.matrix(expand.grid(axes))
-  scale <- prior$Sigma$scale + scatter_of(y)
-  log_p <- normal_log_density(grid, prior$theta$mean, prior$theta$covariance) -
-    (prior$Sigma$df + nrow(y)) / 2 *
-      log1p(nrow(y) * mahalanobis(grid, colMeans(y), scale))
-  list(theta = grid, p = proportions(exp(log_p - max(log_p))), scale = scale)
-}
-
 test_that("the semi-conjugate prior agrees with quadrature", {
   set.seed(3)
   y <- normal_table(8)[, 1:2]
@@ -195,13 +185,14 @@ test_that("awkward columns get a proper answer or an error that names them", {
 
 test_that("starts are used, by name or by position", {
   first <- function(init) {
-    fit <- gibbs_mvnormal(faithful, init = init, warmup = 0, draws = 1, seed = 1)
-    as.matrix(short_run(fit))[, "Sigma[waiting,waiting]"]
+    fit <- short_run(
+      gibbs_mvnormal(faithful, init = init, warmup = 0, draws = 1, seed = 1)
+    )
+    as.matrix(fit)[, "Sigma[waiting,waiting]"]
   }
-  far <- short_run(first(list(theta = c(3, 1000))))
+  far <- first(list(theta = c(3, 1000)))
   expect_true(all(far > 1e5))
-  by_name <- list(theta = c(waiting = 1000, eruptions = 3))
-  expect_equal(short_run(first(by_name)), far)
+  expect_equal(first(list(theta = c(waiting = 1000, eruptions = 3))), far)
   expect_refusal(first(list(theta = 1:3)), "init\\$theta")
   expect_refusal(first(list(mu = 1)), "no `init` variable `mu`")
   expect_refusal(first(list(Sigma = matrix(1, 2, 2))), "positive definite")

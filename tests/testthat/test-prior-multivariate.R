@@ -33,7 +33,7 @@ test_that("a matrix that is no covariance is refused by name", {
 test_that("named priors match columns by name", {
   set.seed(1)
   y <- normal_table(10)
-  mean <- c(a = 1, b = 2, c = 3)
+  mean <- c(a = 4, b = -90, c = 1)
   scale <- structure(skewed_covariance, dimnames = rep(list(names(mean)), 2))
   draws <- function(order, covariance = scale[order, order]) {
     as.array(gibbs_mvnormal(y, seed = 1, prior = list(

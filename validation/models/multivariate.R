@@ -166,7 +166,8 @@ list(
   "mixture, semi-conjugate" =
     mixture_case(prior_mvnormal(centre[1:2], 3 * plane), plane_wishart),
   "mixture, known Sigma" = mixture_case(plane_conjugate, prior_fixed(plane)),
-  "mixture, one component" = mixture_case(plane_conjugate, plane_wishart, k = 1),
+  "mixture, one component" =
+    mixture_case(plane_conjugate, plane_wishart, k = 1),
   "mixture, one column, three sparse components" = mixture_case(
     prior_normal(3, 4), prior_inv_gamma(3, 6), k = 3, p = 1, alpha = 0.5
   )
