@@ -8,7 +8,7 @@
 #'   without bounds. It then mixes a random walk with an independent
 #'   multivariate t, in shares that follow how far each travels. It takes up to
 #'   1,000 parameters.
-#' * `proposal_normal()` adds a normal step to the current point.
+#' * `proposal_normal()` proposes \eqn{y \sim N(x, \mathrm{sd}^2)} from \eqn{x}.
 #' * `proposal_uniform(half_width = )` adds a uniform step.
 #'   `proposal_uniform(min = , max = )` ignores the current point. It is an
 #'   error if more than a millionth of the target is found outside that range.
@@ -25,6 +25,12 @@
 #' @param ... Must be empty.
 #' @return An `ergodic_proposal`, for [metropolis()].
 #' @examples
+#' bell <- function(x) -x^2 / 2
+#' acceptance_rate(metropolis(bell, 0, proposal = proposal_adaptive()))
+#' acceptance_rate(metropolis(bell, 0, proposal = proposal_normal(2.4)))
+#' wide <- proposal_uniform(half_width = 5)
+#' acceptance_rate(metropolis(bell, 0, proposal = wide))
+#'
 #' # A Poisson distribution, by steps of one
 #' step <- proposal_custom(function(from) from + sample(c(-1, 1), 1))
 #' metropolis(function(k) dpois(k, 2, log = TRUE), init = 2, lower = 0,

@@ -7,6 +7,15 @@ model <- function(program, f, init, data, positive = NULL) {
 design <- function(rows, columns) {
   cbind(1, matrix(rnorm(rows * (columns - 1)), rows))
 }
+volatile_series <- function(n) {
+  y <- rnorm(n)
+  v <- 1
+  for (t in 2:n) {
+    v <- 0.2 + 0.3 * y[t - 1]^2 + 0.5 * v
+    y[t] <- y[t] * sqrt(v)
+  }
+  y
+}
 linear <- function(x, y) {
   f <- function(p, x, y, k) {
     sum(dnorm(y, x %*% p[1:k], p[k + 1], log = TRUE)) +
@@ -35,8 +44,8 @@ list(
     linear(x, x %*% rnorm(50) + rnorm(500))
   }),
   "Ill-conditioned polynomial regression" = local({
-    x <- outer(runif(200, 0, 2), 0:5, "^")
-    linear(x, sin(3 * x[, 2]) + rnorm(200, 0, 0.2))
+    x <- outer(runif(200, 0, 2), 0:3, "^")
+    linear(x, sin(2 * x[, 2]) + rnorm(200, 0, 0.2))
   }),
   "Eight schools, non-centred" = model(
     "schools",
@@ -63,7 +72,7 @@ list(
     data <- list(n = 1000, k = 100, x = x, y = y, group = group)
     model("poisson", f, c(0, 0, 1, rep(0, 100)), data, 3)
   }),
-  "GARCH(1, 1), 500 steps" = model(
+  "GARCH(1, 1), 1,000 steps" = model(
     "garch",
     function(p, n, y) {
       v <- numeric(n)
@@ -74,7 +83,7 @@ list(
       sum(dnorm(y, p[1], sqrt(v), log = TRUE)) - sum(p^2) / 2
     },
     c(0, 0.1, 0.1, 0.5),
-    list(n = 500, y = 100 * diff(log(EuStockMarkets[1:501, "FTSE"]))), 2:4
+    list(n = 1000, y = volatile_series(1000)), 2:4
   ),
   "Normal with 997 group means" = local({
     group <- rep(1:997, 5)

@@ -123,10 +123,8 @@ KERNEL void ISA(steps_backward)(const memory *m, const step *first,
   }
 #define X(name, ...)                                                           \
   case OP_##name:                                                              \
-    PULL(OP_##name, 0) PULL(OP_##name, 1)                                      \
-    if (OP_##name == OP_select)                                                \
-      PULL(OP_##name, 2)                                                       \
-    break;
+    PULL(OP_##name, 0)                                                         \
+    PULL(OP_##name, 1) if (OP_##name == OP_select) PULL(OP_##name, 2) break;
     switch (s->op < FIRST_REPAIR ? s->op : OP_repair) {
       VECTOR_OPERATIONS(X)
     default: {

@@ -1,6 +1,7 @@
 /* NUTS as a kernel, with the schedule of its warm-up. */
 #include <string.h>
 
+#include "samplers/approach.h"
 #include "samplers/step-size.h"
 #include "samplers/tree.h"
 
@@ -104,8 +105,11 @@ static bool start(const void *model, chain *c) {
   for (size_t i = 0; i < dim; i++) {
     if (!isfinite(w.current.gradient[i] + *w.current.log_target))
       return fail_at(c, w.current.x, dim);
-    scale[i] = 1 / sqrt(1 + fabs(w.current.gradient[i]));
   }
+  if (c->warmup > 0 && !approach_mode(&w.dynamics, &w.current, w.pairs))
+    return false;
+  for (size_t i = 0; i < dim; i++)
+    scale[i] = 1 / sqrt(1 + fabs(w.current.gradient[i]));
   return restart_step_size(&w, 1.0 / 64);
 }
 

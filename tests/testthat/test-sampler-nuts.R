@@ -85,6 +85,13 @@ test_that("the metric undoes scales and correlations", {
   expect_posterior(fit, "x[7]", 0, sqrt(1 - 100 / 101 / 200))
 })
 
+test_that("starts a hundred million sds away converge", {
+  fit <- expect_silent(path(\(x) -sum((x / c(1e-8, 1))^2) / 2, c(1, 1)))
+  expect_posterior(fit, "x[2]", 0, 1)
+  fit <- expect_silent(path(\(x) -sum(sqrt(1 + (x - 1e8)^2)), c(0, 0)))
+  expect_posterior(fit, "x[1]", 1e8)
+})
+
 test_that("the centred eight schools warn, and the non-centred are right", {
   centred <- function(mu, tau, theta, y, se) {
     sum(dnorm(y, theta, se, log = TRUE), dnorm(theta, mu, tau, log = TRUE))
