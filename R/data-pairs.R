@@ -41,7 +41,7 @@ abort_unpaired_summaries <- function() {
 
 pair_by_position <- function(x, y, data, reference, quiet) {
   if (inherits(x, "ergodic_sample_stats")) abort_unpaired_summaries()
-  if (is.null(y)) abort("{.code paired = TRUE} needs a second sample, {.arg y}.")
+  if (is.null(y)) abort("Pairs need a second sample, {.arg y}.")
   sides <- both_sides(x, y, data, reference)
   values <- list(x = numeric_column(x, "x"), y = numeric_column(y, "y"))
   if (length(x) != length(y)) {

@@ -91,12 +91,12 @@ check_hierarchical_proper <- function(groups, inputs) {
 }
 
 check_tied_groups <- function(fit) {
-  if (has_collapsed(fit)) {
-    groups <- fit$model$data
+  groups <- fit$model$data
+  tied <- groups$labels[groups$squares == 0 & groups$n > 1]
+  if (length(tied) > 0 && has_collapsed(fit)) {
     abort(class = "ergodic_collapse", c(
       "{.arg {groups$outcome}} has too many groups with no spread for
-       {.code variance = \"unequal\"}:
-       {.val {shorten(groups$labels[groups$squares == 0 & groups$n > 1])}}.",
+       {.code variance = \"unequal\"}: {.val {shorten(tied)}}.",
       x = "Their variances shrink to nothing, so their intervals would be far
            too narrow.",
       i = "Use {.code variance = \"equal\"}, or hold the variances together with

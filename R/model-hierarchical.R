@@ -28,7 +28,7 @@
 #' @section Priors:
 #' | Key | Takes | Default |
 #' |---|---|---|
-#' | `mu` | normal, conjugate, flat, fixed | at the groups' mean, sd \eqn{10 b} |
+#' | `mu` | normal, conjugate, flat, fixed | at the mean, sd \eqn{10 b} |
 #' | `tau` | half_t, fixed | df 3, scale \eqn{b} |
 #' | or `tau2` | inv_chisq, inv_gamma, fixed | |
 #' | `sigma2` | inv_chisq, inv_gamma, jeffreys, fixed | df 1, at \eqn{s^2} |
@@ -36,7 +36,8 @@
 #' | `nu0` | gamma, fixed | shape 2, rate 0.1 |
 #' | `sigma2_0` | inv_chisq, inv_gamma, gamma, fixed | df 1, at \eqn{h^2} |
 #'
-#' Each default is of the first family listed. \eqn{s^2} is the pooled variance
+#' Each default is of the first family listed. The mean is that of the groups'
+#' means, and \eqn{s^2} is the pooled variance
 #' within groups, or the mean squared standard error; \eqn{h^2} is the harmonic
 #' mean of the groups' variances; and \eqn{b^2} is \eqn{s^2} plus the variance
 #' of the groups' means. A conjugate prior is scaled by \eqn{\sigma^2}, so it
@@ -132,7 +133,9 @@ hierarchical_model <- function(groups, prior, variance, prior_only) {
   new_model(
     family = "hierarchical", kernel = "hierarchical",
     inputs = hierarchical_inputs(groups, prior, variance, prior_only),
-    blocks = c(scalar_blocks("mu", "tau2", "tau"), spreads, list(theta = labels)),
+    blocks = c(
+      scalar_blocks("mu", "tau2", "tau"), spreads, list(theta = labels)
+    ),
     title = paste0("Hierarchical normal groups with ", switch(variance,
       equal = "one variance", unequal = "unequal variances",
       given = "known standard errors"

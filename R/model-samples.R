@@ -192,7 +192,8 @@ samples_kernel <- function(form) {
 
 samples_constants <- function(form, prior, theta) {
   means <- vapply(form$means, is_known, TRUE, prior = prior)
-  variances <- vapply(variance_slots(prior, form), is_known, TRUE, prior = prior)
+  slots <- variance_slots(prior, form)
+  variances <- vapply(slots, is_known, TRUE, prior = prior)
   last <- length(means)
   null <- prior[[slot_key(prior, form$means[[last]])]]$value %in% 0
   as.character(c(

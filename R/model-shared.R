@@ -7,15 +7,12 @@ abort_no_spread <- function(groups, key = "sigma2") {
   if (sum(groups$n) == 0) {
     abort("With no data, {.arg prior} must give every prior.")
   }
-  example <- paste0(
-    "list(", deparse(as.name(key), backtick = TRUE),
-    " = prior_inv_chisq(df, variance))"
-  )
   abort(c(
     "{.arg {groups$outcome}} has no spread{where_spread(groups)}, so the data
      can't scale a default prior.",
     i = "Give a proper {.arg prior} for the variance, such as
-         {.code {example}}."
+         {.code list({deparse(as.name(key), backtick = TRUE)} =
+         prior_inv_chisq(df, variance))}."
   ))
 }
 

@@ -44,7 +44,8 @@ student_inputs <- function(groups, rows, inputs, form) {
   ties <- unlist(Map(runs, group_means(means[, 1]), f = function(run, mean) {
     max(0, run$lengths[free | run$values == mean])
   }))
-  least <- Map(form$members, variance_codes(inputs), f = function(members, code) {
+  codes <- variance_codes(inputs)
+  least <- Map(form$members, codes, f = function(members, code) {
     spare <- sum(ties[members] - free)
     others <- sum(inputs$n[members] - ties[members])
     if (spare > 0) check_ties_proper(groups, spare, others, code, inputs$nu)

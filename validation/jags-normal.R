@@ -129,7 +129,7 @@ results <- rbind(
       sample_stats(mean = estimates$y, se = estimates$se), prior = upper_prior,
       draws = 20000
     ),
-    paste("for (j in 1:8) { y[j] ~ dnorm(theta[j], 1 / se[j]^2) }", upper_levels),
+    paste("for (j in 1:8) { y[j] ~ dnorm(theta[j], se[j]^-2) }", upper_levels),
     estimates, c("mu", "tau", "theta")
   )
 )

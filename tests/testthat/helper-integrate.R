@@ -40,6 +40,14 @@ expect_integrated <- function(fit, exact, ...) {
   }
 }
 
+# The log Bayes factor from two integrals. `log_joint` leaves out the prior of
+# its first argument, which is `log_prior`.
+exact_factor <- function(log_joint, log_prior, at, start) {
+  full <- function(...) log_joint(...) + log_prior(..1)
+  integrate_posterior(function(...) log_joint(at, ...), start[-1])$log_total -
+    integrate_posterior(full, start)$log_total
+}
+
 # Log densities of the log of a variance, or of degrees of freedom.
 log_inv_chisq <- function(log_v, df, variance) {
   stats::dgamma(exp(-log_v), df / 2, df * variance / 2, log = TRUE) - log_v

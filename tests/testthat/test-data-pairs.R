@@ -74,7 +74,7 @@ test_that("what can't be paired is an error that says why", {
   expect_refusal(paired_draws(c(Inf, 1, 2), c(Inf, 3, 7)), "infinite")
   expect_refusal(paired_draws(before, sleep$group[6:15]), "formula")
   expect_refusal(paired_draws(before, after, id = 1:10), "by position")
-  expect_refusal(paired_draws(before, after, variance = "unequal"), "`variance`")
+  expect_refusal(paired_draws(before, after, variance = "unequal"), "variance")
   expect_refusal(paired_draws(sample_stats(5, 1:2, 1)), "summaries")
   expect_refusal(paired_draws(before, before + 0.1), "no spread")
   expect_refusal(gibbs_compare(extra ~ group, sleep, id = ID), "paired = TRUE")

@@ -175,7 +175,8 @@ test_that("default priors suit any units, and groups far apart", {
     y <- unit * (1e8 + rnorm(36, 1000 * group))
     for (variance in c("equal", "unequal")) {
       fit <- gibbs_hierarchical(y ~ group, variance = variance)
-      sd <- if (variance == "equal") sigma(lm(y ~ factor(group))) else sd(y[1:12])
+      pooled <- sigma(lm(y ~ factor(group)))
+      sd <- if (variance == "equal") pooled else sd(y[1:12])
       half <- qt(0.975, if (variance == "equal") 33 else 11) * sd / sqrt(12)
       error <- interval_of(fit, "theta[1]") - mean(y[1:12]) - c(-half, half)
       expect_lt(max(abs(error)), half * if (variance == "equal") 0.2 else 0.4)

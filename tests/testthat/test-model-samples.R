@@ -28,7 +28,8 @@ test_that("default intervals are near Welch's, however unlike the groups", {
     y <- rnorm(25, 0, 0.1)
     welch <- t.test(x, y)$conf.int
     fit <- gibbs_compare(x, y, variance = "unequal")
-    expect_lt(max(abs(interval_of(fit, "difference") - welch)), diff(welch) / 10)
+    ends <- interval_of(fit, "difference")
+    expect_lt(max(abs(ends - welch)), diff(welch) / 10)
     expect_equal(summary(fit, "sigma[y]")$median, sd(y), tolerance = 0.1)
   }
 })
@@ -128,7 +129,7 @@ test_that("t errors match quadrature in one sample", {
   )
 })
 
-test_that("t errors match quadrature in two groups, on either instruction set", {
+test_that("t errors match quadrature in two groups, on any processor", {
   fit <- function(..., variance = "equal") {
     gibbs_compare(
       narrow, broad, likelihood = "t", variance = variance, draws = 20000,
@@ -217,7 +218,7 @@ test_that("t errors draw from their prior, with no data", {
   )
   expect_posterior(fit, "delta", -1, 2.5)
   expect_quantiles(draws_of(fit, "nu"), function(p) qgamma(p, 2, 0.1))
-  expect_quantiles(draws_of(fit, "sigma2[y]"), function(p) 12 / qchisq(1 - p, 6))
+  expect_quantiles(draws_of(fit, "sigma2[y]"), \(p) 12 / qchisq(1 - p, 6))
 })
 
 test_that("a change of units changes nothing but the units", {

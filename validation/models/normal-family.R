@@ -16,7 +16,9 @@ inv_chisq <- function(df, variance) {
   )
 }
 inv_gamma <- function(shape, scale) {
-  belief(ergodic::prior_inv_gamma(shape, scale), \(...) scale / rgamma(1, shape))
+  belief(
+    ergodic::prior_inv_gamma(shape, scale), \(...) scale / rgamma(1, shape)
+  )
 }
 half_t <- function(df, scale) {
   belief(ergodic::prior_half_t(df, scale), \(...) scale * abs(rt(1, df)))
@@ -41,7 +43,8 @@ rows_log_lik <- function(draws, y, means, variances) {
   nu <- if ("nu" %in% colnames(draws)) draws[, "nu"] else Inf
   sd <- sqrt(draws[, rep_len(variances, length(y)), drop = FALSE])
   mean <- draws[, rep_len(means, length(y)), drop = FALSE]
-  rowSums(dt((rep(y, each = nrow(draws)) - mean) / sd, nu, log = TRUE) - log(sd))
+  z <- (rep(y, each = nrow(draws)) - mean) / sd
+  rowSums(dt(z, nu, log = TRUE) - log(sd))
 }
 
 # A known variable has no rank, so it is left out of the truth.
@@ -55,7 +58,8 @@ new_case <- function(beliefs, simulate, fit, log_lik) {
   list(
     simulate = function() {
       world <- simulate()
-      list(truth = world$truth[!names(world$truth) %in% known], data = world$data)
+      world$truth <- world$truth[!names(world$truth) %in% known]
+      world
     },
     fit = function(data, ...) fit(data, prior = prior, ...),
     log_lik = log_lik
