@@ -109,7 +109,7 @@ values would drag their variances to zero, the run is an error.
 \section{Priors}{
 \tabular{lll}{
    Key \tab Takes \tab Default \cr
-   \code{mu} \tab normal, conjugate, flat, fixed \tab at the groups' mean, sd \eqn{10 b} \cr
+   \code{mu} \tab normal, conjugate, flat, fixed \tab at the mean, sd \eqn{10 b} \cr
    \code{tau} \tab half_t, fixed \tab df 3, scale \eqn{b} \cr
    or \code{tau2} \tab inv_chisq, inv_gamma, fixed \tab  \cr
    \code{sigma2} \tab inv_chisq, inv_gamma, jeffreys, fixed \tab df 1, at \eqn{s^2} \cr
@@ -119,7 +119,8 @@ values would drag their variances to zero, the run is an error.
 }
 
 
-Each default is of the first family listed. \eqn{s^2} is the pooled variance
+Each default is of the first family listed. The mean is that of the groups'
+means, and \eqn{s^2} is the pooled variance
 within groups, or the mean squared standard error; \eqn{h^2} is the harmonic
 mean of the groups' variances; and \eqn{b^2} is \eqn{s^2} plus the variance
 of the groups' means. A conjugate prior is scaled by \eqn{\sigma^2}, so it

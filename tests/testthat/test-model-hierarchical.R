@@ -126,6 +126,21 @@ test_that("unequal variances match quadrature", {
   sigma2_0 = exp(s))
 })
 
+test_that("groups of one with one mean and unequal variances are a t sample", {
+  fit <- gibbs_hierarchical(
+    sample_stats(1, narrow, NA), variance = "unequal", draws = 10000, seed = 1,
+    prior = list(
+      mu = prior_flat(), tau = prior_fixed(1e-6), nu0 = prior_gamma(2, 0.5),
+      sigma2_0 = prior_inv_chisq(4, 3)
+    )
+  )
+  exact <- integrate_posterior(function(mu, s, df) {
+    log_inv_chisq(s, 4, 3) + log_gamma_prior(df, 2, 0.5) +
+      log_errors(narrow, mu, s, exp(df))
+  }, c(mu = 12, s = 0, df = 1))
+  expect_integrated(fit, exact, mu = mu, sigma2_0 = exp(s), nu0 = exp(df))
+})
+
 test_that("160 schools give the exact means", {
   skip_if_not_installed("nlme")
   fit <- gibbs_hierarchical(
