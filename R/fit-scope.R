@@ -57,7 +57,7 @@ new_observation <- function(fit, count) {
     drawn[colnames(new) %||% as.character(seq_along(columns))] <<- columns
   }
   entry <- new.env()
-  entry$open <- grouped
+  entry$open <- !is.null(model_family(fit$model)$observe)
   delayedAssign("labels", assign.env = entry, {
     if (!grouped) draw(NULL)
     list(if (grouped) fit$model$data$labels else names(drawn))

@@ -33,6 +33,7 @@ new_model <- function(family, kernel, inputs, blocks, title, description,
 # observe(fit, labels)     See group_parameters().
 # predict(fit, newdata, type), simulate(fit, nsim), log_lik(fit), nobs(fit)
 #                          For data that are not one outcome in groups.
+# evidence                 For savage_dickey().
 # plots                    A named list of functions of (fit, ...), which are
 #                          more types of plot. One named "default" is that.
 model_family <- function(model) {

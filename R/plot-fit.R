@@ -23,7 +23,7 @@
 #'   `warmup = 0, thin = 1` to see every step from the start.
 #' * `"predictive"`: the data against `replicates` data sets from
 #'   [simulate()][simulate.ergodic_fit]. It takes the labels of up to 12
-#'   `groups`.
+#'   `groups`, or of columns where there are several outcomes.
 #'
 #' Some models add types of their own, which their help pages describe.
 #'

@@ -70,7 +70,7 @@ plot_path <- function(fit, variables = NULL, ..., steps = 30, chain = 1) {
   plot + ggplot2::labs(subtitle = words)
 }
 
-# By default, a built-in model's main variable and its variance.
+# By default, the main variable, and its variance or else another block.
 path_variables <- function(fit, variables) {
   if (!is.null(variables)) {
     chosen <- plot_variables(fit, variables)
@@ -84,7 +84,8 @@ path_variables <- function(fit, variables) {
   variance <- if (is.null(fit$model$user)) {
     kept[base_names(kept) %in% c("sigma2", "Sigma")]
   }
-  usual <- unique(c(main[1], variance, main, kept))
+  others <- main[base_names(main) != base_names(main[1])]
+  usual <- unique(c(main[1], variance, others, main, kept))
   utils::head(usual[order(usual %in% fit$model$constant)], 2)
 }
 

@@ -1,7 +1,7 @@
 # Exact curves to draw over the draws: a prior, or the target itself.
 
 prior_curve <- function(priors, name, window) {
-  log_density <- variable_prior(priors, base_names(name))
+  log_density <- variable_prior(priors, name)
   if (!is.null(log_density)) {
     x <- seq(window[1], window[2], length.out = 401)
     data.frame(x = x, y = exp(log_density(x)), line = "Prior")
@@ -11,7 +11,12 @@ prior_curve <- function(priors, name, window) {
 # The log density of a variable's prior, which may be keyed by its square, its
 # root, its half or its double. NULL where there is no such formula.
 variable_prior <- function(priors, name) {
-  keyed <- function(key) marginal_prior(priors[[key]], priors$sigma2)
+  label <- sub("^[^[]*", "", name)
+  name <- base_names(name)
+  keyed <- function(key) {
+    prior <- priors[[paste0(key, label)]] %||% priors[[key]]
+    marginal_prior(prior, priors[["sigma2"]])
+  }
   through <- function(key, map, slope) {
     log_density <- keyed(key)
     if (!is.null(log_density)) \(x) log_density(map(x)) + log(slope(x))

@@ -136,7 +136,7 @@ density_panel <- function(fit, name, ends, marks, prior) {
   }
   overlay <- if (targeted) {
     target_curve(fit$model, sorted, window, discrete)
-  } else if (prior && !discrete) {
+  } else if (prior && !discrete && name %in% fit$model$variables) {
     prior_curve(fit$prior, name, range(window, marks))
   }
   # A prior or target may be infinite at a bound.
@@ -157,18 +157,25 @@ shade_curve <- function(curve, ends) {
   )
 }
 
-# Many variables: a row for each. Past 40 they are sorted, and few are named.
+# Many variables: a row for each, and a scale for each block. Past 40 they are
+# sorted, and few are named.
 plot_intervals <- function(fit, ends, words, marks) {
   variables <- rownames(ends)
+  bases <- base_names(variables)
+  blocks <- if (length(unique(bases)) <= 6) bases else ""
   rows <- data.frame(
     label = format_label(variables), lower = ends[, 1], upper = ends[, 2],
-    mean = variable_means(fit)[variables]
+    mean = variable_means(fit)[variables],
+    variable = factor(blocks, unique(blocks))
   )
   rows <- rows[is.finite(rows$mean), ]
   many <- nrow(rows) > 40
-  rows <- rows[if (many) order(rows$mean) else rev(seq_len(nrow(rows))), ]
+  place <- if (many) rows$mean else -seq_len(nrow(rows))
+  rows <- rows[order(rows$variable, place), ]
   rows$row <- seq_len(nrow(rows))
-  named <- spaced(nrow(rows), if (many) 20 else 40)
+  named <- unlist(lapply(split(rows$row, rows$variable), function(own) {
+    own[spaced(length(own), if (many) 15 else 40)]
+  }), use.names = FALSE)
   new_plot(rows, x = "mean", y = "row") +
     mark_layers(marks) +
     ggplot2::geom_segment(
@@ -178,6 +185,7 @@ plot_intervals <- function(fit, ends, words, marks) {
     ggplot2::geom_point(
       colour = plot_colours[["main"]], size = if (many) 0.7 else 1.8
     ) +
+    (if (nlevels(rows$variable) > 1) variable_panels()) +
     ggplot2::scale_y_continuous(breaks = named, labels = rows$label[named]) +
     ggplot2::labs(
       x = paste("Mean and", words), y = NULL,

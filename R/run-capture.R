@@ -4,7 +4,14 @@
 #
 # The copy mirrors a function's chain of environments, so functions that shared
 # a variable still share it, but each mirror holds only the names that are used.
-capture_globals <- function(x) capture(x, new.env())
+capture_globals <- function(x) {
+  tryCatch(capture(x, new.env()), error = function(error) {
+    abort(
+      "Can't copy the variables that your functions read.",
+      class = "ergodic_capture", parent = error
+    )
+  })
+}
 
 capture <- function(x, mirrors) {
   if (isS4(x) || !is.recursive(x)) {
@@ -13,17 +20,17 @@ capture <- function(x, mirrors) {
   if (is.environment(x)) {
     return(if (is_shared(x)) x else capture_environment(x, mirrors))
   }
-  if (!is.null(environment(x))) {
+  if (!is.list(x) && !is.null(environment(x))) {
     return(capture_closure(x, mirrors))
   }
-  if (typeof(x) != "list") {
-    return(x)
-  }
+  if (typeof(x) == "list") capture_list(x, mirrors) else x
+}
+
+capture_list <- function(x, mirrors) {
   parts <- unclass(x)
-  for (i in which(vapply(parts, is.recursive, TRUE))) {
-    parts[[i]] <- capture(parts[[i]], mirrors)
-  }
-  `oldClass<-`(parts, oldClass(x))
+  nested <- which(vapply(parts, is.recursive, TRUE))
+  for (i in nested) parts[[i]] <- capture(parts[[i]], mirrors)
+  if (length(nested) == 0) x else `oldClass<-`(parts, oldClass(x))
 }
 
 # Environments that every R process has its own version of.
@@ -34,9 +41,9 @@ is_shared <- function(env) {
 }
 
 capture_environment <- function(env, mirrors) {
-  for (name in names(env)) capture_binding(name, env, mirrors)
+  for (name in ls(env, all.names = TRUE)) capture_binding(name, env, mirrors)
   copy <- mirror(env, mirrors)
-  mostattributes(copy) <- attributes(env)
+  attributes(copy) <- attributes(env)
   copy
 }
 
@@ -48,8 +55,9 @@ capture_closure <- function(f, mirrors) {
   }
   used <- if (is.function(f)) used_names(f) else list(free = all.names(f))
   for (name in unique(used$free)) capture_name(name, env, mirrors)
-  for (name in used$own) capture_name(name, env, mirrors, "function")
-  for (name in method_names(used$free, env)) capture_name(name, env, mirrors)
+  for (name in c(used$own, method_names(used$free, env))) {
+    capture_name(name, env, mirrors, "function")
+  }
   environment(f) <- mirror(env, mirrors)
   f
 }
@@ -86,11 +94,13 @@ method_names <- function(generics, env) {
   names <- names(globalenv())
   while (!is_shared(env)) {
     if (!exists(".packageName", env, inherits = FALSE)) {
-      names <- c(names, names(env))
+      names <- c(names, ls(env, sorted = FALSE))
     }
     env <- parent.env(env)
   }
-  names[sub("(.)[.][^.]*$", "\\1", names) %in% generics & grepl(".[.]", names)]
+  prefixes <- paste0(c(generics, "Ops", "Math", "Summary"), ".")
+  names <- names[grepl(".", names, fixed = TRUE)]
+  unlist(lapply(prefixes, function(prefix) names[startsWith(names, prefix)]))
 }
 
 # R passes over other values when it looks for a function, so this copies the
@@ -117,21 +127,24 @@ binds <- function(env, name, mode) {
   })
 }
 
+# Returns the original value.
 capture_binding <- function(name, env, mirrors) {
   copy <- mirror(env, mirrors)
-  if (name != "..." && !binds(env, name, "any")) {
-    return(NULL)
+  fresh <- !exists(name, copy, inherits = FALSE)
+  value <- if (name != "..." && binds(env, name, "any")) list(get(name, env))
+  if (fresh && name == "...") {
+    assign(name, NULL, copy)
+    capture_dots(env, copy, mirrors)
+  } else if (fresh && !is.null(value)) {
+    copy_value(name, value[[1]], copy, mirrors)
   }
-  if (!exists(name, copy, inherits = FALSE)) {
-    # The placeholder stops a function that refers to itself.
-    copy[[name]] <- if (name != "...") env[[name]]
-    if (name == "...") {
-      capture_dots(env, copy, mirrors)
-    } else {
-      copy[[name]] <- capture(env[[name]], mirrors)
-    }
-  }
-  if (name != "...") env[[name]]
+  value[[1]]
+}
+
+# The first binding stops a function that refers to itself.
+copy_value <- function(name, value, copy, mirrors) {
+  assign(name, value, copy)
+  assign(name, capture(value, mirrors), copy)
 }
 
 capture_dots <- function(env, copy, mirrors) {
@@ -155,10 +168,7 @@ capture_global <- function(name, top, mirrors, modes) {
       !exists(name, copy, inherits = FALSE) &&
       !identical(value, get0(name, baseenv(), ifnotfound = copy)) &&
       identical(value, get0(name, globalenv(), mode, ifnotfound = copy))
-    if (fresh) {
-      copy[[name]] <- value
-      copy[[name]] <- capture(value, mirrors)
-    }
+    if (fresh) copy_value(name, value, copy, mirrors)
   }
 }
 

@@ -11,7 +11,10 @@ fit_model <- function(model, controls, start, call, prior = NULL) {
   chains <- new_chains(controls, start, model$calls_r)
   run <- run_chains(model, chains, controls)
   controls$init <- NULL
-  model$user <- capture_globals(model$user)
+  # Where no copy can be made, the fit stands and only extend() fails.
+  model$user <- tryCatch(
+    capture_globals(model$user), ergodic_capture = function(error) model$user
+  )
   fit <- list(
     format = fit_format, call = call, model = model, prior = prior,
     engine = if (model$calls_r) "r" else "compiled", controls = controls

@@ -35,6 +35,12 @@ test_that("functions that packages make, and formulas, still work", {
   expect_equal(vapply(copy, \(f) f(0.5), 0), c(2, 1, dnorm(0.5), 1))
 })
 
+test_that("data too deep to copy cost the fit only its extension", {
+  deep <- Reduce(function(inner, i) list(inner), 1:5000, list())
+  fit <- metropolis(\(x, d) -x^2, d = deep, init = 0, engine = "r", seed = 1)
+  expect_refusal(extend(fit), "Can't copy")
+})
+
 test_that("a copy leaves out what the function does not read", {
   local_globals(x = runif(1e5), total = runif(1e5), other = runif(1e5))
   f <- utils::removeSource(in_global(function(x) {
