@@ -166,7 +166,7 @@ evaluate_each <- function(expr, context, label) {
     delayedAssign("rows", do.call(rbind, batch$columns))
     makeActiveBinding(name, function() `[<-`(first, rows[, draw]), mask)
   })
-  at_draw <- as.function(list(expr), mask)
+  at_draw <- as.function(list(call("(", expr)), mask)
   values <- vector("list", context$count)
   tryCatch(
     warn_once(for (draw in seq_along(values)) values[draw] <- list(at_draw())),

@@ -16,7 +16,11 @@
 loo.ergodic_fit <- function(x, ..., r_eff = NULL) {
   log_lik <- pointwise_log_lik(x)
   r_eff <- r_eff %||% relative_efficiency(log_lik, x)
-  loo::loo(log_lik, ..., r_eff = r_eff)
+  r_eff <- c(check_numbers(r_eff, positive = TRUE))
+  if (!length(r_eff) %in% c(1, ncol(log_lik))) {
+    abort_argument("r_eff", "one number, or one for each row", r_eff)
+  }
+  loo::loo(log_lik, ..., r_eff = rep_len(r_eff, ncol(log_lik)))
 }
 
 #' @rdname loo.ergodic_fit

@@ -17,9 +17,9 @@
 #' [predict()][predict.ergodic_fit], and `y_new["a"]` is that of one group.
 #'
 #' Arithmetic, comparisons, `if`, indexing, `%*%`, common mathematical and
-#' distribution functions, and summaries such as `max()` and `mean()` run on all
-#' draws at once. An expression with any other function is evaluated draw by
-#' draw, which is slower.
+#' distribution functions, summaries such as `max()`, `mean()` and `rank()`, and
+#' your own functions made of these run on all draws at once. An expression with
+#' any other function is evaluated draw by draw, which is slower.
 #'
 #' @param fit A fit, or a named list of independent fits, whose variables then
 #'   go by `a$theta`. Their draws are paired up to the number in the smallest.

@@ -40,7 +40,8 @@ check_derived_names <- function(quosures, fit) {
   }
   odd <- names[grepl("[][#]", names)]
   if (length(odd) > 0) abort("The name {.code {odd[1]}} has a bracket or `#`.")
-  empty <- names[vapply(quosures, rlang::quo_is_missing, TRUE)]
+  absent <- function(x) rlang::quo_is_missing(x) || rlang::quo_is_null(x)
+  empty <- names[vapply(quosures, absent, TRUE)]
   if (length(empty) > 0) abort("{.arg {empty[1]}} has no expression.")
 }
 

@@ -14,9 +14,13 @@ vectorise <- function(expr, frame, count) {
   if (!is.call(expr)) {
     return(eval(expr, frame))
   }
-  name <- known_function(expr[[1]], frame)
-  args <- as.list(expr)[-1]
+  f <- called_function(expr[[1]], frame)
   walk <- function(expr) vectorise(expr, frame, count)
+  if (!is.primitive(f) && !isNamespace(environment(f))) {
+    return(vectorise_helper(f, expr, frame, count))
+  }
+  name <- standard_name(f, expr[[1]])
+  args <- as.list(expr)[-1]
   if (name %in% names(syntax_rules)) {
     return(syntax_rules[[name]](args, walk, frame))
   }
@@ -49,7 +53,10 @@ apply_rule <- function(name, args, count) {
     column_rules[[name]](args, count)
   }
   stopifnot(length(columns) == length(first))
-  if (name %in% c("which.max", "which.min")) first <- unname(first)
+  # Names that change from draw to draw are left blank.
+  if (name %in% c("which.max", "which.min", "sort") && !is.null(names(first))) {
+    names(first)[] <- ""
+  }
   # The other draws may need a wider type than the first, as in ifelse().
   first[] <- c(first[0], unlist(lapply(columns, `[`, 0)), first)
   new_batch(first, lapply(unname(columns), as.vector, typeof(first)))
@@ -61,125 +68,43 @@ first_value <- function(x) {
   if (rlang::is_missing(x) || !is_batch(x)) rlang::maybe_missing(x) else x$first
 }
 
-# Functions go by identity, since a user may define their own `max`.
-known_function <- function(head, frame) {
+called_function <- function(head, frame) {
   if (rlang::is_call(head, "::")) {
-    name <- as.character(head[[3]])
-    f <- eval(head, baseenv())
-  } else {
-    name <- as.character(head)
-    stopifnot(is.name(head))
-    f <- get(name, frame, mode = "function")
+    return(eval(head, baseenv()))
   }
-  stopifnot(name %in% pure_functions, identical(f, standard_function(name)))
+  stopifnot(is.name(head))
+  get(as.character(head), frame, mode = "function")
+}
+
+# Functions go by identity, since a package may define its own `max`.
+standard_name <- function(f, head) {
+  name <- as.character(if (is.name(head)) head else head[[3]])
+  known <- c(
+    names(syntax_rules), names(column_rules), elementwise_functions,
+    gather_functions, shape_functions, constant_functions
+  )
+  stopifnot(name %in% known, identical(f, standard_function(name)))
   name
 }
 
-standard_function <- function(name) get(name, asNamespace("stats"))
-
-as_columns <- function(x, count = 1) {
-  if (is_batch(x)) {
-    return(x$columns)
-  }
-  stopifnot(is.atomic(x), !is.object(x))
-  lapply(unname(x), rep_len, count)
-}
-
-elementwise_columns <- function(f, args, size, count) {
-  if (!is.primitive(f)) {
-    args <- as.list(match.call(f, as.call(c(f, args))))[-1]
-  }
-  flags <- rlang::names2(args) %in% c("log", "lower.tail", "log.p", "na.rm")
-  stopifnot(!vapply(args[flags], is_batch, TRUE))
-  # ifelse() takes its length from the test alone.
-  columns <- lapply(
-    args[!flags], as_columns, if (identical(f, ifelse)) count else 1
-  )
-  stopifnot(size %% lengths(columns) == 0)
-  columns <- .mapply(f, lapply(columns, rep_len, size), args[flags])
-  lapply(columns, function(x) if (length(x) == 1) rep(x, count) else x)
-}
-
-# Applies `f` to the numbers of the columns, to see where each one goes.
-gather_columns <- function(f, args, count) {
-  data <- if (identical(f, c)) seq_along(args) else 1
-  stopifnot(
-    !vapply(args[-data], is_batch, TRUE),
-    !names(args) %in% c("recursive", "use.names", "mode"),
-    !identical(f, diag) || is.matrix(args[[1]]$first)
-  )
-  columns <- list()
-  for (i in data) {
-    own <- as_columns(args[[i]], count)
-    slots <- length(columns) + seq_along(own)
-    args[[i]] <- `attributes<-`(slots, attributes(first_value(args[[i]])))
-    columns <- c(columns, own)
-  }
-  slots <- do.call(f, args)
-  stopifnot(is.integer(slots), !anyNA(slots))
-  columns[c(slots)]
-}
-
-# A rule for a function of all the elements of all its arguments.
-fold_rule <- function(f) {
-  function(args, count) list(f(do.call(c, lapply(args, as_columns, count))))
-}
-
-# A rule for a function of one vector, from a function of its columns.
-vector_rule <- function(f) {
-  function(args, count) {
-    stopifnot(length(args) == 1, length(dim(args[[1]]$first)) < 2)
-    f(args[[1]]$columns)
-  }
-}
-
-column_mean <- function(columns) rowMeans(do.call(cbind, columns))
-
-column_variance <- function(columns) {
-  stopifnot(length(columns) > 1)
-  mean <- column_mean(columns)
-  squares <- Reduce(function(sum, x) sum + (x - mean)^2, columns, 0)
-  squares / (length(columns) - 1)
-}
-
-which_largest <- function(columns) {
-  best <- do.call(pmax, columns)
-  stopifnot(!anyNA(best))
-  found <- integer(length(best))
-  for (i in rev(seq_along(columns))) found[columns[[i]] == best] <- i
-  list(found)
-}
-
-matrix_product <- function(args, count) {
-  firsts <- lapply(args, first_value)
-  size <- dim(firsts[[1]] %*% firsts[[2]])
-  left <- matrix(as_columns(args[[1]]), nrow = size[1])
-  right <- matrix(as_columns(args[[2]]), ncol = size[2])
-  cells <- expand.grid(i = seq_len(size[1]), j = seq_len(size[2]))
-  Map(cells$i, cells$j, f = function(i, j) {
-    Reduce(`+`, Map(function(a, b) as.double(a) * b, left[i, ], right[, j]))
+# The body of the user's own function is walked too, with lazy arguments. Both
+# sides of a branch are, so a recursion might never end.
+vectorise_helper <- function(f, call, caller, count) {
+  given <- as.list(match.call(f, call))[-1]
+  depth <- sum(attr(caller, "depth"), 1)
+  frame <- structure(new.env(parent = environment(f)), depth = depth)
+  stopifnot(!"..." %in% names(formals(f)), depth <= 8)
+  lapply(names(formals(f)), function(name) {
+    delayedAssign(name, assign.env = frame, if (name %in% names(given)) {
+      vectorise(given[[name]], caller, count)
+    } else {
+      vectorise(formals(f)[[name]], frame, count)
+    })
   })
+  vectorise(body(f), frame, count)
 }
 
-column_rules <- list(
-  sum = fold_rule(function(x) rowSums(do.call(cbind, x))),
-  prod = fold_rule(function(x) Reduce(`*`, x, 1)),
-  min = fold_rule(function(x) do.call(pmin, x)),
-  max = fold_rule(function(x) do.call(pmax, x)),
-  any = fold_rule(function(x) Reduce(`|`, x, FALSE)),
-  all = fold_rule(function(x) Reduce(`&`, x, TRUE)),
-  mean = vector_rule(function(x) list(column_mean(x))),
-  var = vector_rule(function(x) list(column_variance(x))),
-  sd = vector_rule(function(x) list(sqrt(column_variance(x)))),
-  range = vector_rule(function(x) list(do.call(pmin, x), do.call(pmax, x))),
-  diff = vector_rule(function(x) Map(`-`, x[-1], x[-length(x)])),
-  cumsum = vector_rule(function(x) {
-    Reduce(`+`, x, 0L, accumulate = TRUE)[-1] |> as.list()
-  }),
-  which.max = vector_rule(which_largest),
-  which.min = vector_rule(function(x) which_largest(lapply(x, `-`))),
-  `%*%` = matrix_product
-)
+standard_function <- function(name) get(name, asNamespace("stats"))
 
 # One logical value at each draw, none of them missing.
 condition_column <- function(x) {
@@ -217,8 +142,8 @@ vectorise_if <- function(args, walk, frame) {
   new_batch(value[1], list(value))
 }
 
-# Batches drop the names that change from draw to draw, so only two cases are
-# safe: a variable's own names, and the label of its largest or smallest.
+# Names may change from draw to draw, so only two cases are safe: a variable's
+# own names, and the label of its largest or smallest.
 vectorise_names <- function(args, walk, frame) {
   inner <- args[[1]]
   if (!rlang::is_call(inner, c("which.max", "which.min"), n = 1)) {
@@ -247,28 +172,4 @@ syntax_rules <- list(
   },
   `&&` = logical_rule(`&`), `||` = logical_rule(`|`),
   `if` = vectorise_if, names = vectorise_names
-)
-
-elementwise_functions <- c(
-  "+", "-", "*", "/", "^", "%%", "%/%", "<", "<=", ">", ">=", "==", "!=", "!",
-  "&", "|", "xor", "abs", "sign", "sqrt", "exp", "expm1", "log", "log1p",
-  "log2", "log10", "floor", "ceiling", "trunc", "round", "signif", "sin", "cos",
-  "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "atanh",
-  "gamma", "lgamma", "beta", "lbeta", "pmin", "pmax", "ifelse", "is.na",
-  "is.finite", "as.numeric", "as.double", "as.integer",
-  outer(c("d", "p", "q"), FUN = paste0, c(
-    "norm", "lnorm", "t", "logis", "exp", "gamma", "beta", "chisq", "binom",
-    "pois", "unif", "cauchy", "weibull"
-  ))
-)
-gather_functions <- c(
-  "[", "[[", "c", "t", "rev", "diag", "unname", "drop", "rep"
-)
-shape_functions <- c("length", "dim", "nrow", "ncol", "seq_along")
-
-# The last of these are computed only where no argument depends on the draw.
-pure_functions <- c(
-  names(syntax_rules), names(column_rules), elementwise_functions,
-  gather_functions, shape_functions, ":", "%in%", "seq", "seq_len", "median",
-  "quantile", "paste", "paste0", "as.character", "levels", "setdiff", "matrix"
 )

@@ -1,7 +1,7 @@
 # Exact curves to draw over the draws: a prior, or the target itself.
 
-prior_curve <- function(priors, name, window) {
-  log_density <- variable_prior(priors, name)
+prior_curve <- function(fit, name, window) {
+  log_density <- variable_prior(fit$prior, name) %||% column_prior(fit, name)
   if (!is.null(log_density)) {
     x <- seq(window[1], window[2], length.out = 401)
     data.frame(x = x, y = exp(log_density(x)), line = "Prior")
@@ -30,6 +30,23 @@ variable_prior <- function(priors, name) {
     sigma2 = ,
     tau2 = through(sub("2", "", name), root, \(x) (x > 0) / (2 * root(x)))
   )
+}
+
+# The margin of a multivariate normal prior for one column's mean.
+column_prior <- function(fit, name) {
+  prior <- fit$prior[["theta"]]
+  columns <- fit$model[["columns"]]
+  j <- match(name, paste0("theta[", columns, "]"))
+  if (is.na(j) || !identical(prior_family(prior), "mvnormal")) {
+    return(NULL)
+  }
+  place <- function(labels) {
+    if (all(columns %in% labels)) match(columns[j], labels)
+  }
+  named <- place(names(prior$mean))
+  mean <- rep_len(prior$mean, length(columns))[named %||% j]
+  i <- named %||% place(rownames(prior$covariance)) %||% j
+  function(x) stats::dnorm(x, mean, sqrt(prior$covariance[i, i]), log = TRUE)
 }
 
 # Over an inverse gamma variance, a conjugate prior is a t.

@@ -43,6 +43,9 @@ axis_label <- function(fit, variable) {
   if (variable == "difference" && length(labels) == 2) {
     return(paste0("difference (", labels[1], " minus ", labels[2], ")"))
   }
+  if (variable == "difference" && fit$model$family == "paired") {
+    return(paste0("difference (", format_label(fit$model$data$outcome), ")"))
+  }
   format_label(variable)
 }
 
@@ -137,7 +140,7 @@ density_panel <- function(fit, name, ends, marks, prior) {
   overlay <- if (targeted) {
     target_curve(fit$model, sorted, window, discrete)
   } else if (prior && !discrete && name %in% fit$model$variables) {
-    prior_curve(fit$prior, name, range(window, marks))
+    prior_curve(fit, name, range(window, marks))
   }
   # A prior or target may be infinite at a bound.
   overlay <- overlay[which(overlay$y < 3 * max(curve$y)), ]

@@ -48,7 +48,7 @@ angles, and a point grows where Metropolis rejects and stays. Fit with
 \verb{warmup = 0, thin = 1} to see every step from the start.
 \item \code{"predictive"}: the data against \code{replicates} data sets from
 \link[=simulate.ergodic_fit]{simulate()}. It takes the labels of up to 12
-\code{groups}.
+\code{groups}, or of columns where there are several outcomes.
 }
 
 Some models add types of their own, which their help pages describe.

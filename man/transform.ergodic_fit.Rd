@@ -36,9 +36,9 @@ ordinary R vector.
 \link[=predict.ergodic_fit]{predict()}, and \code{y_new["a"]} is that of one group.
 
 Arithmetic, comparisons, \code{if}, indexing, \code{\%*\%}, common mathematical and
-distribution functions, and summaries such as \code{max()} and \code{mean()} run on all
-draws at once. An expression with any other function is evaluated draw by
-draw, which is slower.
+distribution functions, summaries such as \code{max()}, \code{mean()} and \code{rank()}, and
+your own functions made of these run on all draws at once. An expression with
+any other function is evaluated draw by draw, which is slower.
 }
 
 \examples{

@@ -1,12 +1,14 @@
 # The definition: R's own value with each draw's blocks, one draw at a time.
 by_definition <- function(fit, expr, env) {
   draws <- as.matrix(fit)
-  do.call(rbind, lapply(seq_len(nrow(draws)), function(i) {
+  values <- lapply(seq_len(nrow(draws)), function(i) {
     blocks <- Map(names(fit$model$blocks), fit$model$blocks, f = \(name, l) {
       shape_block(unname(draws[i, block_names(name, l)]), l)
     })
     unname(c(suppressWarnings(eval(expr, blocks, env))))
-  }))
+  })
+  stopifnot(length(unique(lengths(values))) == 1)
+  do.call(rbind, values)
 }
 
 evaluated <- function(fit, expr, env = parent.frame(), ...) {
@@ -27,7 +29,13 @@ test_that("common expressions run on columns, and mean what one draw does", {
   weights <- c(1, -2, 0.5, 3)
   limits <- list(low = -1)
   label <- "a b"
+  max2 <- function(x, floor = 2 * low, low = -0.1) {
+    top <- sort(x)[length(x) - 1]
+    max(top, floor)
+  }
   common <- alist(
+    sort(theta), median(theta), median(cube[, "x", "p"]), rank(-theta)["46"],
+    max2(theta), max2(low = mu, Sigma["x", ]),
     min(theta), max(theta, mu, 0), sum(theta > 0), prod(theta), mean(theta),
     sd(theta), var(theta), range(theta), diff(theta), cumsum(theta),
     any(theta > 1), all(Sigma > -1), which.max(theta), which.min(theta),
@@ -57,10 +65,12 @@ test_that("common expressions run on columns, and mean what one draw does", {
 
 test_that("any other expression means what one draw does", {
   max <- function(x) x[[1]]
-  spread <- function(x) diff(range(x))
+  spread <- function(...) diff(range(...))
+  halve <- function(x) if (abs(x) < 0.5) x else halve(x / 2)
   others <- alist(
-    max(theta), spread(theta), sort(theta), median(theta), det(Sigma),
-    rank(theta)["46"], sum(theta[theta > 0]), theta[which.max(theta)],
+    max(theta), spread(theta), halve(mu), det(Sigma), rank(round(theta)),
+    c(sort(theta), 2 * theta)["2"], (sort(theta) - theta)["2"],
+    sum(theta[theta > 0]), theta[which.max(theta)],
     apply(cube, 3, sum), sapply(names(theta), function(j) theta[j] - mu),
     sapply(list(1:3), function(theta) theta[2] + mu), get("mu"),
     mean(theta, trim = 0.3), names(sort(theta))[1] == "2",
@@ -84,6 +94,7 @@ test_that("random expressions agree with their definition", {
   withr::local_seed(1)
   leaves <- alist(mu, theta, Sigma, 2, theta["2"], Sigma[, "x"], c(1, -1), TRUE)
   unary <- c("-", "abs", "sum", "min", "mean", "rev", "diff", "sd", "t", "sqrt")
+  unary <- c(unary, "sort", "rank", "median", "which.max", "cumsum")
   binary <- c("+", "*", "/", ">", "&", "c", "pmin", "max", "%*%")
   grow <- function(depth) {
     if (depth == 0) {
@@ -95,7 +106,7 @@ test_that("random expressions agree with their definition", {
   }
   small <- blocks_fit(3)
   compared <- 0
-  for (i in 1:200) {
+  for (i in 1:300) {
     expr <- grow(3)
     exact <- tryCatch(by_definition(small, expr, globalenv()),
                       error = function(error) NULL)
@@ -163,5 +174,5 @@ test_that("failures say where, and warnings come once", {
   expect_refusal(evaluated(fit, quote(chol(Sigma))), "chol\\(Sigma\\).*draw")
   expect_refusal(evaluated(fit, quote(theta[theta > 0])), "one length")
   expect_refusal(evaluated(fit, quote(list(mu))), "must give numbers")
-  expect_length(capture_warnings(evaluated(fit, quote(sqrt(median(mu))))), 1)
+  expect_length(capture_warnings(evaluated(fit, quote(sqrt(identity(mu))))), 1)
 })

@@ -37,6 +37,18 @@ test_that("a prior's overlay matches draws from it, on any scale", {
   }
 })
 
+test_that("each group and column gets its own prior's overlay", {
+  overlay <- function(fit, name) line_of(plot(fit, variables = name), "Prior")
+  own <- prior_mvnormal(c(waiting = 70, eruptions = 3), diag(c(25, 1)))
+  joint <- gibbs_mvnormal(faithful, prior = list(theta = own), seed = 1)
+  curve <- overlay(joint, "theta[waiting]")
+  expect_equal(curve$y, dnorm(curve$x, 70, 5))
+  two <- gibbs_compare(score ~ school, math_scores, variance = "unequal")
+  curve <- overlay(two, "sigma[school2]")
+  scale <- sqrt(two$prior$`sigma2[school2]`$variance)
+  expect_equal(curve$y, 2 * dnorm(scale / curve$x) * scale / curve$x^2)
+})
+
 test_that("a density estimate is right at a bound and between far modes", {
   edge <- density_curve(qexp(ppoints(1e4)))
   expect_lt(max(abs(edge$y - dexp(edge$x))), 0.15)
