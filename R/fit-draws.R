@@ -63,7 +63,8 @@ kept_positions <- function(fit, variables) {
   if (anyNA(found)) {
     abort(c(
       "This needs the draws of
-       {.code {shorten(unique(variables[is.na(found)]))}}, which were not kept.",
+       {.code {shorten(unique(variables[is.na(found)]))}}, which were not
+       kept.",
       i = "Add them to {.arg keep}."
     ))
   }

@@ -18,7 +18,7 @@ new_context <- function(quosure, scope, count) {
   env <- quosure_env(quosure)
   batches <- new.env(parent = env)
   Map(names(scope), scope, f = function(name, entry) {
-    delayedAssign(name, read_batch(entry), assign.env = batches)
+    bind_once(name, function() read_batch(entry), batches)
   })
   list(
     scope = scope, count = count, env = env, batches = batches,
@@ -76,7 +76,7 @@ resolve_symbol <- function(symbol, context) {
   if (!is.na(position)) {
     labels <- Map(`[`, entry$labels, arrayInd(position, lengths(entry$labels)))
     columns <- entry$read(labels)
-    assign(name, new_batch(columns[[1]][1], columns), context$batches)
+    context$batches[[name]] <- new_batch(columns[[1]][1], columns)
   }
   symbol
 }
@@ -124,7 +124,7 @@ resolve_index <- function(expr, context) {
   }
   if (all(lengths(picked) > 0) && !name %in% context$local) {
     part <- paste0(name, "#", length(context$batches))
-    delayedAssign(part, read_batch(entry, picked), assign.env = context$batches)
+    bind_once(part, function() read_batch(entry, picked), context$batches)
     expr[[2]] <- as.name(part)
   }
   expr

@@ -58,7 +58,7 @@ new_observation <- function(fit, count) {
   }
   entry <- new.env()
   entry$open <- !is.null(model_family(fit$model)$observe)
-  delayedAssign("labels", assign.env = entry, {
+  bind_once("labels", env = entry, function() {
     if (!grouped) draw(NULL)
     list(if (grouped) fit$model$data$labels else names(drawn))
   })
@@ -77,6 +77,12 @@ joint_scope <- function(fits, count) {
     stats::setNames(scope, paste0(name, "$", names(scope)))
   })
   structure(do.call(c, unname(scopes)), fits = names(fits))
+}
+
+# As delayedAssign(), but a value that failed can be tried again in silence.
+bind_once <- function(name, compute, env) {
+  value <- NULL
+  makeActiveBinding(name, function() value <<- value %||% compute(), env)
 }
 
 read_batch <- function(entry, labels = entry$labels) {
