@@ -106,7 +106,7 @@ operate <- function(op, ..., guard = tape$path$guard) {
   if (all_concrete(operands) && !is.null(known_operations[[op]])) {
     return(known_operations[[op]](...))
   }
-  simpler <- simplify_operation(op, ...)
+  simpler <- simplify_operation(op, ...) %||% operate_once(op, operands, guard)
   if (!is.null(simpler)) {
     return(simpler)
   }
@@ -119,6 +119,28 @@ operate <- function(op, ..., guard = tape$path$guard) {
   }
   size <- max(lengths(args))
   remember(key, record("map", size, operands, op, guard = guard, args = args))
+}
+
+# Where operands repeat, as in tau * z[group], computes each distinct element
+# once. A batch's own cells keep their lanes, by which recurrences are ordered.
+operate_once <- function(op, operands, guard) {
+  long <- operands[vapply(operands, flat_length, 0L) > 1]
+  repeats <- function(x) {
+    is_traced(x) && length(x$cells) > 32 && !is_run(x$cells) &&
+      max(x$cells) <= min(tape$batch$last_cell, Inf)
+  }
+  if (length(long) == 0 || !all(vapply(long, repeats, NA))) {
+    return(NULL)
+  }
+  key <- 0
+  for (x in long) key <- match(key, key) * 2^31 + x$cells
+  distinct <- sort(unique(key))
+  if (length(distinct) <= length(key) / 2 && length(key) < 2^22) {
+    parts <- lapply(operands, part, match(distinct, key))
+    result <- do.call(operate, c(op, parts, list(guard = guard)))
+    cells <- rep_len(cells_of(result), length(distinct))
+    traced(cells[match(key, distinct)], node = as_traced(result)$node)
+  }
 }
 
 simplify_operation <- function(op, a, b, ...) {

@@ -133,7 +133,8 @@ run_batch <- function(indices, body, finish) {
   lanes <- tape$lanes + seq_along(indices)
   tape$lanes <- lanes[length(lanes)]
   tape$batch <- list(
-    id = tick(), lanes = lanes, live = entry$live, first_node = tape$count + 1L
+    id = tick(), lanes = lanes, live = entry$live, first_node = tape$count + 1L,
+    last_cell = tape$cells
   )
   tape$path <- new_path(entry$live, lanes)
   value <- body(varying(indices))
@@ -214,7 +215,7 @@ check_uses_parameters <- function(stores, count) {
   nodes <- tape$nodes[seq(first, length.out = tape$count - first + 1)]
   written <- lapply(stores, function(x) lapply(x$writes, `[[`, "cells"))
   read <- unlist(c(lapply(nodes, `[[`, "args"), written))
-  owners <- unique(owners_of(read[read < nodes[[1]]$start]))
+  owners <- unique(owners_of(read[read <= tape$batch$last_cell]))
   if (all(vapply(tape$nodes[owners], `[[`, "", "kind") == "constant")) {
     refuse("a loop over data alone")
   }

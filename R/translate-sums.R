@@ -8,7 +8,7 @@ plain_sum <- function(x) {
 }
 
 dot_product <- function(a, b) {
-  if (flat_length(a) <= longest_steps) {
+  if (is_concrete(a) && is_concrete(b) || flat_length(a) <= longest_steps) {
     sum_of(a * b)
   } else {
     record("dot", 1, list(a, b))
@@ -68,7 +68,15 @@ sum_terms <- function(x, count, splits = list2env(list(left = 40))) {
     op <- if (is_repair(node)) "repair" else node$op
     sum_operation(op, node$operands[[1]], node$operands[2][[1]], inner)
   }
+  if (is.null(node) && count > 32) rewritten <- sum_repeats(x)
   rewritten %||% plain_sum(x)
+}
+
+sum_repeats <- function(x) {
+  distinct <- sort(unique(x$cells))
+  if (length(distinct) <= length(x$cells) / 2) {
+    dot_product(tabulate(match(x$cells, distinct)), traced(distinct))
+  }
 }
 
 sum_operation <- function(op, a, b, inner) {
@@ -105,15 +113,6 @@ sum_product <- function(a, b, inner) {
   }
 }
 
-sum_weighted <- function(weights, x) {
-  form <- affine_form(x)
-  if (is.null(form) || !all(is.finite(weights))) {
-    return(dot_product(weights, x))
-  }
-  slopes <- c(crossprod(form$slopes, weights))
-  sum(weights * form$offset) + dot_product(slopes, traced(form$cells))
-}
-
 # With counts, lgamma(y + size) has few distinct terms.
 sum_lgamma <- function(x) {
   operands <- if (made_by(x, "add")) producer(x)$operands
@@ -124,23 +123,4 @@ sum_lgamma <- function(x) {
     times <- tabulate(match(data, distinct))
     dot_product(times, lgamma(distinct + shift))
   }
-}
-
-# The squared length of A b + c is that of R (b - centre, 1), where R is the
-# triangular factor of (A, residuals). Centring on the least-squares fit keeps
-# every digit when the data lie far from zero.
-sum_squares <- function(x) {
-  form <- affine_form(x)
-  if (!is.null(form)) {
-    centre <- qr.coef(qr(form$slopes, tol = 1e-4), -form$offset)
-    centre[is.na(centre)] <- 0
-    residuals <- form$offset + form$slopes %*% centre
-    factored <- qr(cbind(form$slopes, residuals), LAPACK = TRUE)
-    triangle <- qr.R(factored)[, order(factored$pivot), drop = FALSE]
-    k <- length(centre)
-    shifted <- traced(form$cells) - unname(centre)
-    x <- flat_product(c(triangle[, -(k + 1)]), shifted, k + 1, k, 1) +
-      triangle[, k + 1]
-  }
-  dot_product(x, x)
 }

@@ -66,12 +66,12 @@ theirs <- slope(function(n) {
   MCMCpack::MCMClogit(data$y ~ data$design - 1, burnin = 0, mcmc = n)
 }, 100, 5000)
 
-# Seconds for one evaluation, without the cost of calling from R.
-evaluation <- function(f, args, x, gradient = FALSE, times = 2000) {
+# Seconds for one evaluation, of many in one call from R.
+evaluation <- function(f, args, x, slopes = FALSE, times = 500) {
   program <- ergodic:::translate_density(f, args, x)
-  slope(function(n) {
-    .Call(ergodic:::C_evaluate_program, program, matrix(x, length(x), n), gradient)
-  }, 1, times)
+  points <- matrix(x, length(x), times)
+  run <- function() .Call(ergodic:::C_evaluate_program, program, points, slopes)
+  measure$seconds(run, times = 9) / times
 }
 cases <- source("tests/testthat/fixtures/densities.R")$value
 costs <- vapply(cases, function(case) {

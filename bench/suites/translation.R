@@ -1,16 +1,18 @@
 # Translated densities, on one core.
 #
-# Per iteration: metropolis() with a fixed normal proposal against mcmc::metrop
-# with the same one, on the thirty sample densities, translation left out by
-# taking the difference of a long and a short run. Effective draws per second:
-# the default metropolis() at 100,000 draws, translation and warm-up included,
+# Per iteration: 100,000 iterations of metropolis() with a fixed normal
+# proposal, translation and checks included, against mcmc::metrop with the same
+# proposal, on the thirty sample densities. Effective draws per second: the
+# default metropolis() at 100,000 draws, translation and warm-up included,
 # against metrop given the ideal proposal (2.38^2 / d times the posterior
 # covariance). metrop's time is that of a short run, and its effective draws
 # per iteration are those of the same walk run by metropolis().
 measure <- source("bench/measure.R")$value
 cases <- source("tests/testthat/fixtures/densities.R")$value
 
-run <- function(case, ..., draws) {
+draws <- 1e5
+
+run <- function(case, ...) {
   controls <- list(draws = draws, chains = 1, cores = 1, seed = 1, quiet = TRUE)
   suppressWarnings(do.call(metropolis, c(
     list(case$log_density), case$args, controls, list(...),
@@ -21,16 +23,6 @@ run <- function(case, ..., draws) {
 timed <- function(code) {
   start <- Sys.time()
   list(value = code, seconds = as.double(Sys.time() - start, units = "secs"))
-}
-
-per_iteration <- function(case, covariance, draws = 1e5) {
-  walk <- function(draws) {
-    proposal <- proposal_normal(covariance = covariance)
-    timed(run(case, proposal = proposal, warmup = 0, draws = draws))
-  }
-  short <- min(walk(100)$seconds, walk(100)$seconds)
-  long <- walk(draws)
-  list(seconds = (long$seconds - short) / (draws - 100), fit = long$value)
 }
 
 metrop_per_iteration <- function(case, covariance) {
@@ -46,31 +38,34 @@ metrop_per_iteration <- function(case, covariance) {
     f
   }
   scale <- t(chol(covariance))
-  metrop <- function(n) mcmc::metrop(target, unname(case$init), n, scale = scale)
+  start <- unname(case$init)
+  metrop <- function(n) mcmc::metrop(target, start, n, scale = scale)
+  metrop(10)
   n <- ceiling(20 / timed(metrop(200))$seconds)
   measure$seconds(function() metrop(n), times = 2) / n
 }
 
 compare <- function(case) {
-  default <- timed(run(case, draws = 1e5))
-  draws <- as.matrix(default$value)
-  covariance <- unname(stats::cov(draws)) * 2.38^2 / ncol(draws)
-  case$init[] <- colMeans(draws)
-  ours <- per_iteration(case, covariance)
+  default <- timed(run(case))
+  sample <- as.matrix(default$value)
+  covariance <- unname(stats::cov(sample)) * 2.38^2 / ncol(sample)
+  case$init[] <- colMeans(sample)
+  proposal <- proposal_normal(covariance = covariance)
+  walk <- timed(run(case, proposal = proposal, warmup = 0))
   theirs <- metrop_per_iteration(case, covariance)
   ess <- function(fit) measure$smallest_ess(as.array(fit))
   translate <- function() {
     do.call(compile_density, c(case$log_density, case$args, case["init"]))
   }
   c(
-    iteration = theirs / ours$seconds,
+    iteration = theirs * draws / walk$seconds,
     effective = ess(default$value) / default$seconds /
-      (ess(ours$fit) / (1e5 * theirs)),
+      (ess(walk$value) / (draws * theirs)),
     translation = measure$seconds(translate, times = 3)
   )
 }
 
-invisible(run(cases[[1]], draws = 100))
+invisible(run(cases[[1]]))
 ratios <- vapply(cases, compare, numeric(3))
 slowest <- which.min(ratios["iteration", ])
 

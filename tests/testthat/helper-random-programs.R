@@ -17,7 +17,9 @@ random_grammar <- list(
     switch(1 + K %% 2, S, S), det(crossprod(M) + diag(2)),
     tryCatch(checked(S), error = function(e) S), with(list(a = S), a + S),
     sum((long - S)^2) / 40, sum(dnorm(long, S + S * sin(long), 2, log = TRUE)),
-    sum(long * (S + S * long)) / 40, state$p, sum(grown), Reduce(`+`, V)
+    sum(long * (S + S * long)) / 40, state$p, sum(grown),
+    sum((long - S * V[bins] - long * V[rev(bins)] / 9)^2) / 40,
+    mean(tanh(V[bins] * S)), Reduce(`+`, V)
   ),
   V = expression(
     V + V, V - S, V * V, S * V, V / (2 + sin(V)), tanh(V), abs(V)^1.5, rev(V),
@@ -89,7 +91,7 @@ fill_template <- function(code, depth, in_loop) {
 
 random_scope <- list2env(list(
   y = c(0.3, -1.2, 2, 0.8, -0.1, 1.4), z = c(1, 2, 4, 3, 0, -2) / 3,
-  counts = c(0, 2, 1, 1, 0, 2), long = sin(1:40) * 3,
+  counts = c(0, 2, 1, 1, 0, 2), long = sin(1:40) * 3, bins = 1:40 %% 6 + 1,
   helper = function(a, b, scale = a / 2) scale * tanh(b),
   early = function(a, b) if (a > 0) b else -a,
   checked = function(a) if (a < 0) stop("negative") else sqrt(a + 1)

@@ -169,6 +169,25 @@ test_that("sufficient statistics keep every digit far from zero", {
   }
 })
 
+test_that("group effects reduce to sufficient statistics", {
+  n <- 600
+  a <- rep(1:40, length.out = n)
+  b <- rep(1:3, each = n / 3)
+  u <- replace(cos(1:n), a == 7, 0)
+  z <- 1e6 + sin(1:n)
+  start <- c(1e6, sin(1:45))
+  densities <- list(
+    function(x) sum(dnorm(z, x[1] + x[2] * x[6 + a] + x[3] * u, 2, log = TRUE)),
+    function(x) sum((z - x[1] - u * x[6 + a] - x[b + 1])^2),
+    function(x) sum((z - 1e6 - x[6 + a])^2) + sum(exp(x[6 + a] * x[b + 1])),
+    function(x) sum(u * (x[6 + a] + x[b + 1] + x[5] * u))
+  )
+  for (f in densities) {
+    program <- expect_translates(f, start, start * (1 + 1e-6))
+    expect_lt(program$header[["active"]], n + 150)
+  }
+})
+
 test_that("random programs give R's values, errors and gradients", {
   withr::local_seed(1)
   functions <- replicate(80, random_function())

@@ -100,7 +100,7 @@ test_that("linear algebra is R's", {
   general <- function(x) outer(x, y[1:3]) + diag(3) + upper.tri(diag(3))
   expect_all_translate(
     design %*% x, x %*% t(design), x %*% x, x %*% t(x),
-    crossprod(design, y * x),
+    rep(x[1], 40) %*% rep(x[2], 40), crossprod(design, y * x),
     crossprod(design * x), tcrossprod(design * x, design), general(x) %*% x,
     t(design[rep(1:6, 9), ]) %*% (rep(y, 9) * x), solve(general(x)),
     solve(general(x), x), solve(positive(1), x), chol(positive(x)),
