@@ -109,10 +109,10 @@ trace_vapply <- function(x, fun, fun_value, dots = NULL, use_names = TRUE) {
 # A function that returns each of `items` in turn, so that R's own apply() or
 # tapply() can lay them out.
 replay <- function(items) {
-  state <- list2env(list(done = 0))
+  done <- 0
   function(...) {
-    state$done <- state$done + 1
-    items[[state$done]]
+    done <<- done + 1
+    items[[done]]
   }
 }
 

@@ -121,15 +121,16 @@ operate <- function(op, ..., guard = tape$path$guard) {
   remember(key, record("map", size, operands, op, guard = guard, args = args))
 }
 
-# Where operands repeat, as in tau * z[group], computes each distinct element
-# once. A batch's own cells keep their lanes, by which recurrences are ordered.
+# A batch's own cells must keep their lanes, by which recurrences are ordered.
+may_repeat <- function(x) {
+  is_traced(x) && length(x$cells) > 32 && !is_run(x$cells) &&
+    max(x$cells) <= min(tape$batch$last_cell, Inf)
+}
+
+# Where operands repeat, as in tau * z[group], computes each element only once.
 operate_once <- function(op, operands, guard) {
   long <- operands[vapply(operands, flat_length, 0L) > 1]
-  repeats <- function(x) {
-    is_traced(x) && length(x$cells) > 32 && !is_run(x$cells) &&
-      max(x$cells) <= min(tape$batch$last_cell, Inf)
-  }
-  if (length(long) == 0 || !all(vapply(long, repeats, NA))) {
+  if (length(long) == 0 || !all(vapply(long, may_repeat, NA))) {
     return(NULL)
   }
   key <- 0

@@ -80,7 +80,7 @@ extract_by_parameters <- function(rule, args) {
   masked(over_elements(pick, list(mask, x, x), x$size, NULL, x$logical), mask)
 }
 
-look_up <- function(table, index, name) {
+check_lookup <- function(table, index, name) {
   if (!is.null(table$lanes) || is_matrix(index) || index$size == 0 ||
         (name == "[[" && index$size != 1)) {
     refuse("an index that depends on the parameters")
@@ -88,6 +88,10 @@ look_up <- function(table, index, name) {
   if (is_scalar(producer(index)$operands[[1]], -1)) {
     refuse("a negative index that depends on the parameters")
   }
+}
+
+look_up <- function(table, index, name) {
+  check_lookup(table, index, name)
   # Zero and negative indices change the length, and are left to R.
   most <- if (name == "[") Inf else table$size + 1
   decline_if(over_elements(function(at) {

@@ -97,25 +97,29 @@ random_scope <- list2env(list(
   checked = function(a) if (a < 0) stop("negative") else sqrt(a + 1)
 ))
 
-one_of <- function(...) sample(as.list(substitute(list(...)))[-1], 1)[[1]]
+random_frame <- quote({
+  a <- FIRST
+  b <- x[[3]]
+  v <- SIX
+  w <- z
+  m <- matrix(y, 3) + x[[2]]
+  state <- list(p = 1)
+  grown <- NULL
+  flag <- TRUE
+  i <- j <- k <- 2L
+  DO
+  a + 2 * b + sum(v * 1:6) + sum(w * y) + sum(m * z) + state$p + sum(grown) +
+    flag + i + 3 * j + 5 * k
+})
 
 # A function of four named parameters.
 random_function <- function() {
   f <- function(x) NULL
-  body(f) <- bquote({
-    a <- .(one_of(0, x[[1]], x[2]))
-    b <- x[[3]]
-    v <- .(one_of(numeric(6), y * x[[4]], unname(x)[c(1:4, 1:2)]))
-    w <- z
-    m <- matrix(y, 3) + x[[2]]
-    state <- list(p = 1)
-    grown <- NULL
-    flag <- TRUE
-    i <- j <- k <- 2L
-    .(random_statements(sample(4, 1), sample(2:3, 1), FALSE))
-    a + 2 * b + sum(v * 1:6) + sum(w * y) + sum(m * z) + state$p + sum(grown) +
-      flag + i + 3 * j + 5 * k
-  })
+  body(f) <- do.call(substitute, list(random_frame, list(
+    FIRST = sample(expression(0, x[[1]], x[2]), 1)[[1]],
+    SIX = sample(expression(numeric(6), y * x[[4]], rep(x[[1]], 6)), 1)[[1]],
+    DO = random_statements(sample(4, 1), sample(2:3, 1), FALSE)
+  )))
   environment(f) <- random_scope
   f
 }
