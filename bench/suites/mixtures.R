@@ -59,7 +59,9 @@ whole_fit <- function(y, k) {
 
 gibbs_iteration <- function(y, k, ours, theirs) {
   our_run <- function() {
-    gibbs_mixture(y, k, draws = ours, warmup = 0, chains = 1, cores = 1)
+    gibbs_mixture(
+      y, k, draws = ours, warmup = 0, chains = 1, cores = 1, quiet = TRUE
+    )
   }
   their_run <- function() {
     utils::capture.output(invisible(bayesm::rnmixGibbs(
