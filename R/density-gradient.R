@@ -19,9 +19,6 @@ checked_gradient <- function(model, x) {
 # Compares the user's gradient with central differences of `f`. The scale of a
 # parameter is unknown, so agreement at any one of several steps is enough.
 check_gradient <- function(model, start) {
-  if (is.null(model$user$gradient)) {
-    return(invisible())
-  }
   log_density <- density_function(model)
   value <- log_density(start)
   given <- checked_gradient(model, start)
@@ -39,8 +36,8 @@ check_gradient <- function(model, start) {
     if (is.null(Find(agrees, c(steps[steps > 0], 1e-8)))) {
       abort(c(
         "{.arg gradient} is not the gradient of {.arg f}.",
-        x = "For {.code {model$variables[i]}} at the start, the slope of the log
-             density is {format_number(given[i])} by {.arg gradient} and
+        x = "For {.code {model$variables[i]}} near the start, the slope of the
+             log density is {format_number(given[i])} by {.arg gradient} and
              {format_number(slope(steps[1]))} by differences."
       ))
     }

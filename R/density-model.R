@@ -167,7 +167,11 @@ checked_log_density <- function(model, x, place = "at") {
   }
   value <- rlang::try_fetch(
     suppressWarnings(callback_function(density_callback(model))(x)),
-    error = function(error) refuse_value("failed", parent = error)
+    error = function(error) {
+      refuse_value("failed", parent = error, if (is_dollar_error(error)) {
+        "It receives a named vector: write {.code p[[\"a\"]]}, not {.code p$a}."
+      })
+    }
   )
   if (!is_one_value(value)) {
     refuse_value(
@@ -192,6 +196,8 @@ checked_log_density <- function(model, x, place = "at") {
   as.double(if (model$density$log) value else log(value))
 }
 
+is_dollar_error <- function(error) rlang::is_call(conditionCall(error), "$")
+
 is_one_value <- function(x) (is.numeric(x) || is.logical(x)) && length(x) == 1
 
 explain_density <- function(model, point) {
@@ -205,6 +211,7 @@ explain_density <- function(model, point) {
 
 check_density_fit <- function(fit) {
   if (fit$model$engine == "compiled") check_translation(fit)
+  if (fit$model$adaptive) check_number_limits(fit)
   count <- sum(fit_tallies(fit)[, "not_a_number"])
   if (count > 0) {
     warn(class = "ergodic_nan", c(

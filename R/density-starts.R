@@ -8,7 +8,10 @@ density_starts <- function(model, density) {
     start <- starts[[min(chain, length(starts))]]
     if (chain <= length(starts)) {
       check_start(model, start)
-      if (chain == 1) check_scale_of_density(model, start)
+      if (chain == 1) {
+        check_continuous(model, start)
+        check_scale_of_density(model, start)
+      }
       check_more(model, start)
     } else if (model$adaptive) {
       start <- disperse(model, start)
@@ -38,7 +41,12 @@ check_start <- function(model, start) {
     abort(c(
       "The density is {if (is.na(value)) value else 'zero'} at the start,
        {format_point(start, model$variables)}.",
-      i = "Give an {.arg init} where it is positive.",
+      i = if (identical(value, NA_real_)) {
+        "Look for missing data, or for a name or position that {.arg f} reads
+         and {.arg init} lacks."
+      } else {
+        "Give an {.arg init} where it is positive."
+      },
       i = if (!model$density$log) {
         "A product of many densities rounds to zero: return its logarithm."
       }
@@ -88,45 +96,4 @@ disperse <- function(model, x) {
 is_fair_start <- function(reached, before, allowed_drop, nearby) {
   is.finite(reached) && reached > before - allowed_drop &&
     (reached >= before || !identical(reached, nearby))
-}
-
-# A log density falls below zero somewhere, unless its whole support is small. A
-# plain density, or a log density with the wrong sign, never does.
-check_scale_of_density <- function(model, start) {
-  if (!model$density$log || model$custom) {
-    return(invisible())
-  }
-  values <- outward_values(model, start)
-  if (any(values < 0) || all(values == values[1])) {
-    return(invisible())
-  }
-  # On an unbounded range, such a target has no finite mass.
-  bounded <- all(is.finite(c(model$density$lower, model$density$upper)))
-  report_never_negative(if (bounded || attr(values, "walled")) warn else abort)
-}
-
-report_never_negative <- function(signal) {
-  signal(class = "ergodic_never_negative", c(
-    "{.arg f} is never negative, so it does not look like a log density.",
-    i = "If it returns the density itself, add {.code log = FALSE}. If it
-         returns a loss or a negative log likelihood, change its sign."
-  ))
-}
-
-# Values of `f` ever further from the start, until one is negative. They are
-# `walled` if it failed anywhere, as it may beyond bounds that are not declared.
-outward_values <- function(model, start) {
-  log_density <- density_function(model)
-  values <- log_density(start)
-  step <- natural_step(model, start)
-  axes <- utils::head(seq_along(start), 10)
-  directions <- c(lapply(axes, \(i) step * (seq_along(step) == i)), list(step))
-  for (distance in outer(c(1, -1), c(0.1, 0.5, 1.5, 4, 10, 30, 1e3, 1e6))) {
-    for (direction in unique(directions)) {
-      if (any(values < 0, na.rm = TRUE)) break
-      point <- shift_point(model, start, distance * direction)
-      if (!is.null(point)) values <- c(values, log_density(point))
-    }
-  }
-  structure(values[!is.na(values)], walled = anyNA(values))
 }

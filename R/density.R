@@ -11,6 +11,14 @@ as_density <- function(f, args, init, log = TRUE) {
   check_density_data(args, parameters)
   init <- flatten_start(init)
   if (!is.null(names(init))) check_names(init, "init")
+  apart <- intersect(names(init), setdiff(parameters[-1], names(args)))
+  if (length(apart) > 0) {
+    abort(c(
+      "{.code {apart}} is both in {.arg init} and an argument of {.arg f}.",
+      i = "{.arg f} takes all the parameters as one vector, in its first
+           argument."
+    ))
+  }
   base <- if (parameters[1] == "...") "x" else parameters[1]
   labels <- if (length(init) > 1) list(seq_along(init))
   list(

@@ -18,17 +18,98 @@ check_coverage <- function(model, start) {
   tries <- stats::runif(200 * length(start), range[, 1], range[, 2])
   points <- cbind(start, matrix(tries, length(start)), deparse.level = 0)
   best <- points[, which.max(apply(points, 2, log_density))]
-  for (i in seq_along(best)) {
-    along <- function(x) log_density(replace(best, i, x))
-    if (mass_outside(along, range[i, ], best[i]) > most_mass_cut_off) {
-      abort(c(
-        "The proposal cuts off part of the target: {.code {model$variables[i]}}
-         has density outside {format_number(range[i, 1])} to
-         {format_number(range[i, 2])}.",
-        i = "Widen {.arg min} and {.arg max}, or use a random walk. To truncate
-             the target on purpose, set {.arg lower} and {.arg upper}."
-      ))
+  for (i in seq_along(best)) check_line(model, best, i)
+}
+
+check_line <- function(model, point, i) {
+  log_density <- density_function(model)
+  range <- model$inputs$spread[i, ]
+  along <- function(x) log_density(replace(point, i, x))
+  if (mass_outside(along, range, point[i]) > most_mass_cut_off) {
+    abort_cut_off(model, i, range)
+  }
+}
+
+abort_cut_off <- function(model, i, range) {
+  abort(c(
+    "The proposal cuts off part of the target: {.code {model$variables[i]}} has
+     density outside {format_number(range[1])} to {format_number(range[2])}.",
+    i = "Widen the proposal, or use a random walk. To truncate the target on
+         purpose, set {.arg lower} and {.arg upper}."
+  ))
+}
+
+# A correlated target leaves the range far from its best point, so the search
+# goes on from the lowest and the highest draw of each parameter.
+check_extreme_draws <- function(fit) {
+  model <- fit$model
+  points <- seen_points(fit)
+  custom <- model$custom
+  if (custom && !is_independent(model, points)) {
+    return(invisible())
+  }
+  for (i in seq_len(ncol(points))) {
+    for (side in c(-1, 1)) {
+      point <- points[which.max(side * points[, i]), ]
+      if (custom) {
+        check_beyond(model, point, i, side, points[, i])
+      } else {
+        check_line(model, point, i)
+      }
     }
+  }
+}
+
+# The draws or, if not all were kept, the chains' last points.
+seen_points <- function(fit) {
+  variables <- fit$model$variables
+  if (all(variables %in% fit_variables(fit))) {
+    return(needed_draws(fit, variables))
+  }
+  do.call(rbind, lapply(fit$chains, \(chain) chain$state[seq_along(variables)]))
+}
+
+# A custom proposal's log density, or NaN where it has none.
+proposal_density <- function(model, to, from) {
+  named <- function(x) stats::setNames(x, model$density$names)
+  suppressWarnings(tryCatch(
+    as.double(model$user$proposal$log_density(named(to), named(from)))[1],
+    error = function(error) NaN
+  ))
+}
+
+is_independent <- function(model, points) {
+  rows <- c(apply(points, 2, which.min), apply(points, 2, which.max), 1)
+  values <- apply(points[rows, , drop = FALSE], 1, function(from) {
+    proposal_density(model, points[1, ], from)
+  })
+  all(is.finite(values) & values == values[1])
+}
+
+# Looks just past an extreme draw for density that is never proposed.
+check_beyond <- function(model, point, i, side, seen) {
+  log_density <- density_function(model)
+  steps <- if (all(is_whole(seen))) 1 else diff(range(seen)) * c(0.01, 0.1)
+  for (step in steps) {
+    beyond <- replace(point, i, point[i] + side * step)
+    if (proposal_density(model, beyond, point) %in% -Inf &&
+          isTRUE(log_density(beyond) > log_density(point) - 5)) {
+      abort_cut_off(model, i, range(seen))
+    }
+  }
+}
+
+# Far from its centre a density is zero, where its logarithm never is.
+check_proposal_scale <- function(model, start) {
+  far <- 1e6 * (abs(start) + 1)
+  values <- vapply(list(start, start - far, start + far), FUN.VALUE = 0, \(to) {
+    proposal_density(model, to, start)
+  })
+  if (isTRUE(values[1] > 0 && all(values[-1] >= 0 & values[-1] < 1e-9))) {
+    abort(c(
+      "The proposal's {.arg log_density} looks like a plain density.",
+      i = "Return its logarithm, with {.code log = TRUE}."
+    ))
   }
 }
 

@@ -19,7 +19,10 @@
 #' singular to solve or factor, rejects the proposal; these are counted and
 #' warned of once. Any other error stops the run and shows the parameter values,
 #' and so does `Inf`. If `f` is never negative, it is probably a plain density
-#' or has the wrong sign, and you are told so.
+#' or has the wrong sign, and you are told so. That can't catch a plain formula
+#' that turns negative outside its support, so declare the bounds. A parameter
+#' that runs off to infinity, or has density only at whole numbers without a
+#' custom proposal, is an error.
 #'
 #' If `f` uses R's generator, each chain gives it a state of its own.
 #'
@@ -112,18 +115,22 @@ metropolis_family <- function() {
     check_start = function(model, start) {
       independent <- model$user$proposal$kind == "independent"
       if (independent) check_coverage(model, start)
+      if (model$custom) check_proposal_scale(model, start)
     },
     explain = explain_density,
     check = function(fit) {
       check_density_fit(fit)
+      if (fit$model$user$proposal$kind %in% c("independent", "custom")) {
+        withr::with_preserve_seed(check_extreme_draws(fit))
+      }
       if (fit$model$custom && fit$model$density$log) check_probabilities(fit)
     },
     report = engine_line
   )
 }
 
-# Only a custom proposal knows its states, so `f` was not searched beforehand
-# for negative values. Those that the chains saw must do.
+# Only a custom proposal knows its discrete states, so `f` was not searched
+# beforehand for negative values. Those that the chains saw must do.
 check_probabilities <- function(fit) {
   seen <- range(fit$notes)
   if (seen[1] >= 0 && seen[1] < seen[2] && seen[2] <= 1) {

@@ -19,7 +19,8 @@
 #' * A *divergence* is a path whose energy errs by over 1,000. It marks a region
 #'   that the chain can't enter, so the estimates may be biased. Where the cause
 #'   is a wall at which `f` is `-Inf`, declare the wall as a bound.
-#' * A *saturated tree* was cut short by `max_treedepth`. It costs efficiency.
+#' * A *saturated tree* was cut short by `max_treedepth`. It costs efficiency,
+#'   and is warned of beyond one iteration in a hundred.
 #' * An *energy-BFMI* below 0.3 says that the chain is slow to reach the tails.
 #'
 #' These count every iteration after warm-up, kept or thinned away, except the
@@ -32,7 +33,9 @@
 #'   differences at the start. Without it, such an `f` is differenced, at the
 #'   cost of a call for each parameter.
 #' @param adapt_delta The mean acceptance that warm-up aims for. A higher one
-#'   gives smaller steps and fewer divergences.
+#'   gives smaller steps and fewer divergences. With \eqn{d} parameters, `NULL`
+#'   means \eqn{0.8 + 1.6 / (8 + d)}: in few dimensions, small steps are cheap
+#'   and long ones overshoot any skewed tail.
 #' @param max_treedepth Up to 20. A path has under `2^max_treedepth` steps.
 #' @return An [ergodic_fit], with variables named as by [metropolis()]. Its
 #'   `notes` are `log_density`, `divergent`, `treedepth`, `n_leapfrog`,
@@ -50,18 +53,19 @@
 #' @export
 nuts <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
                  gradient = NULL, engine = c("auto", "compiled", "r"),
-                 adapt_delta = 0.8, max_treedepth = 10,
+                 adapt_delta = NULL, max_treedepth = 10,
                  draws = 2500, warmup = NULL, thin = NULL, chains = 4,
                  keep = NULL, seed = NULL, cores = getOption("mc.cores", 2),
                  parallel = "threads", quiet = FALSE) {
   call <- match.call()
   checked <- check_density_call(list(...), call)
   if (!is.null(gradient)) check_function(gradient)
+  density <- checked$density
+  adapt_delta <- adapt_delta %||% (0.8 + 1.6 / (8 + length(density$init)))
   tuning <- list(
     adapt_delta = check_fraction(adapt_delta),
     max_treedepth = check_count(max_treedepth, max = 20)
   )
-  density <- checked$density
   with_engine <- function(program) {
     if (is.null(program) && is.null(gradient)) {
       inform(quiet = checked$controls$quiet, c(
@@ -108,7 +112,13 @@ nuts_family <- function() {
         list(gradient = density_callback(model, gradient))
       })
     },
-    check_start = check_gradient,
+    # At a mode, most wrong gradients are zero too.
+    check_start = function(model, start) {
+      if (!is.null(model$user$gradient)) {
+        check_gradient(model, start)
+        check_gradient(model, disperse(model, start))
+      }
+    },
     explain = explain_nuts,
     check = function(fit) {
       check_density_fit(fit)
@@ -123,14 +133,14 @@ nuts_family <- function() {
 # A finding and its advice, for each thing that went wrong.
 nuts_troubles <- function(fit) {
   counts <- colSums(fit_tallies(fit))
+  total <- sampling_iterations(fit) * ncol(fit$draws)
   of_all <- function(count) {
-    total <- sampling_iterations(fit) * ncol(fit$draws)
     paste(format_count(count), "of", format_count(total), "iterations")
   }
   energy <- matrix(fit$notes[, , "energy"], nrow(fit$notes))
   bfmi <- apply(energy, 2, \(x) mean(diff(x)^2) / stats::var(x))
-  reshape <- "Reparameterise: in a hierarchical model, write each effect as its
-    scale times a standard normal."
+  reshape <- "Or reparameterise: a hierarchical model, for one, does better
+    with each effect written as its scale times a standard normal."
   Filter(Negate(is.null), list(
     if (counts[["divergent"]] > 0) {
       c(
@@ -145,7 +155,7 @@ nuts_troubles <- function(fit) {
         }
       )
     },
-    if (counts[["saturated"]] > 0) {
+    if (counts[["saturated"]] > total / 100) {
       c(
         paste(of_all(counts[["saturated"]]), "saturated the tree."),
         i = "That is slow. Raise {.arg max_treedepth} or {.arg warmup}."
@@ -154,7 +164,7 @@ nuts_troubles <- function(fit) {
     if (nrow(energy) >= 100 && any(bfmi < 0.3, na.rm = TRUE)) {
       c(
         sprintf("The energy-BFMI is as low as %.2f.", min(bfmi, na.rm = TRUE)),
-        i = paste("The chains may miss the tails.", reshape)
+        i = paste("The chains may miss the tails. Ask for more draws.", reshape)
       )
     }
   ))

@@ -11,7 +11,8 @@
 #' * `proposal_normal()` proposes \eqn{y \sim N(x, \mathrm{sd}^2)} from \eqn{x}.
 #' * `proposal_uniform(half_width = )` adds a uniform step.
 #'   `proposal_uniform(min = , max = )` ignores the current point. It is an
-#'   error if more than a millionth of the target is found outside that range.
+#'   error if more than a millionth of the target is found outside that range,
+#'   along a line through its best point or through an extreme draw.
 #' * `proposal_custom()` calls your functions, and so serves for discrete states
 #'   too.
 #'
@@ -82,6 +83,10 @@ proposal_uniform <- function(..., half_width, min, max) {
 #' @export
 proposal_custom <- function(draw, log_density = NULL) {
   if (!is.null(log_density)) check_function(log_density)
+  given <- log_density
+  if (is.function(given) && identical(names(formals(given))[1], "from")) {
+    log_density <- function(to, from) given(from, to)
+  }
   new_proposal("custom", draw = check_function(draw), log_density = log_density)
 }
 

@@ -105,7 +105,10 @@ One number. \code{-Inf} means that the density is zero. \code{NaN}, or a matrix 
 singular to solve or factor, rejects the proposal; these are counted and
 warned of once. Any other error stops the run and shows the parameter values,
 and so does \code{Inf}. If \code{f} is never negative, it is probably a plain density
-or has the wrong sign, and you are told so.
+or has the wrong sign, and you are told so. That can't catch a plain formula
+that turns negative outside its support, so declare the bounds. A parameter
+that runs off to infinity, or has density only at whole numbers without a
+custom proposal, is an error.
 
 If \code{f} uses R's generator, each chain gives it a state of its own.
 }

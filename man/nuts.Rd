@@ -13,7 +13,7 @@ nuts(
   log = TRUE,
   gradient = NULL,
   engine = c("auto", "compiled", "r"),
-  adapt_delta = 0.8,
+  adapt_delta = NULL,
   max_treedepth = 10,
   draws = 2500,
   warmup = NULL,
@@ -54,7 +54,9 @@ makes that fall-back an error, and \code{"r"} always calls R. Only a translated
 \code{f} runs on threads. See \code{vignette("densities")}.}
 
 \item{adapt_delta}{The mean acceptance that warm-up aims for. A higher one
-gives smaller steps and fewer divergences.}
+gives smaller steps and fewer divergences. With \eqn{d} parameters, \code{NULL}
+means \eqn{0.8 + 1.6 / (8 + d)}: in few dimensions, small steps are cheap
+and long ones overshoot any skewed tail.}
 
 \item{max_treedepth}{Up to 20. A path has under \code{2^max_treedepth} steps.}
 
@@ -115,7 +117,8 @@ low rank, which may be full for up to 128 parameters. \code{nuts()} takes up to
 \item A \emph{divergence} is a path whose energy errs by over 1,000. It marks a region
 that the chain can't enter, so the estimates may be biased. Where the cause
 is a wall at which \code{f} is \code{-Inf}, declare the wall as a bound.
-\item A \emph{saturated tree} was cut short by \code{max_treedepth}. It costs efficiency.
+\item A \emph{saturated tree} was cut short by \code{max_treedepth}. It costs efficiency,
+and is warned of beyond one iteration in a hundred.
 \item An \emph{energy-BFMI} below 0.3 says that the chain is slow to reach the tails.
 }
 
@@ -129,7 +132,10 @@ One number. \code{-Inf} means that the density is zero. \code{NaN}, or a matrix 
 singular to solve or factor, rejects the proposal; these are counted and
 warned of once. Any other error stops the run and shows the parameter values,
 and so does \code{Inf}. If \code{f} is never negative, it is probably a plain density
-or has the wrong sign, and you are told so.
+or has the wrong sign, and you are told so. That can't catch a plain formula
+that turns negative outside its support, so declare the bounds. A parameter
+that runs off to infinity, or has density only at whole numbers without a
+custom proposal, is an error.
 
 If \code{f} uses R's generator, each chain gives it a state of its own.
 }

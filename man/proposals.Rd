@@ -47,7 +47,8 @@ multivariate t, in shares that follow how far each travels. It takes up to
 \item \code{proposal_normal()} proposes \eqn{y \sim N(x, \mathrm{sd}^2)} from \eqn{x}.
 \item \code{proposal_uniform(half_width = )} adds a uniform step.
 \code{proposal_uniform(min = , max = )} ignores the current point. It is an
-error if more than a millionth of the target is found outside that range.
+error if more than a millionth of the target is found outside that range,
+along a line through its best point or through an extreme draw.
 \item \code{proposal_custom()} calls your functions, and so serves for discrete states
 too.
 }

@@ -92,6 +92,11 @@ test_that("starts a hundred million sds away converge", {
   expect_posterior(fit, "x[1]", 1e8)
 })
 
+test_that("the defaults do not diverge on a half-normal", {
+  fit <- expect_silent(nuts(\(x) -x^2 / 2, 0.5, lower = 0, seed = 1))
+  expect_posterior(fit, "x", sqrt(2 / pi))
+})
+
 test_that("the centred eight schools warn, and the non-centred are right", {
   centred <- function(mu, tau, theta, y, se) {
     sum(dnorm(y, theta, se, log = TRUE), dnorm(theta, mu, tau, log = TRUE))
@@ -150,6 +155,9 @@ test_that("a wrong or missing gradient is named", {
   through_r <- function(...) nuts(f, c(1, 2), engine = "r", draws = 500, ...)
   expect_refusal(through_r(gradient = \(x) -x), "not the gradient of `f`")
   expect_refusal(through_r(gradient = \(x) 1), "must return 2 numbers")
+  expect_refusal(
+    nuts(f, 0, engine = "r", gradient = \(x) x), "not the gradient"
+  )
   expect_message(through_r(seed = 1), "3 calls")
   expect_refusal(nuts(\(x) -sqrt(x), 0), "gradient of `f` is not finite")
 })
