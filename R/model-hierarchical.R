@@ -117,6 +117,11 @@ variances_kind <- function(variance, groups) {
   if (is.null(groups$se)) variance else "given"
 }
 
+spread_words <- c(
+  equal = "one variance", unequal = "unequal variances",
+  given = "known standard errors"
+)
+
 hierarchical_model <- function(groups, prior, variance, prior_only) {
   slots <- hierarchical_slots(variance)
   labels <- list(groups$labels)
@@ -136,10 +141,10 @@ hierarchical_model <- function(groups, prior, variance, prior_only) {
     blocks = c(
       scalar_blocks("mu", "tau2", "tau"), spreads, list(theta = labels)
     ),
-    title = paste0("Hierarchical normal groups with ", switch(variance,
-      equal = "one variance", unequal = "unequal variances",
-      given = "known standard errors"
-    ), ", by Gibbs sampling"),
+    title = paste0(
+      "Hierarchical normal groups with ", spread_words[[variance]],
+      ", by Gibbs sampling"
+    ),
     description = describe_hierarchy(groups, variance),
     headline = overall,
     shown = c(overall, if (length(groups$n) <= 10) "theta"),

@@ -41,14 +41,12 @@ fit_samples <- function(form, groups, prior, prior_only, controls, call) {
   draw_variances <- variance_starts(samples_marginal(
     utils::modifyList(inputs, sample_inputs(typical, prior_only))
   ))
-  start <- normal_start(
-    controls, stats::setNames(mean_estimates(typical$mean), names(form$means)),
-    \() c(
-      stats::setNames(draw_variances(), form$variances),
-      nu = if (form$student) start_near(inputs$nu)
-    ),
-    form$variances
-  )
+  draw_positive <- function() {
+    variances <- stats::setNames(draw_variances(), form$variances)
+    c(variances, nu = if (form$student) start_near(inputs$nu))
+  }
+  estimates <- stats::setNames(mean_estimates(typical$mean), names(form$means))
+  start <- normal_start(controls, estimates, draw_positive, form$variances)
   if (!is.null(groups$se)) prior[form$roots] <- NULL
   fit_model(model, controls, start, call, prior)
 }
@@ -213,11 +211,12 @@ samples_title <- function(form) {
   spread <- paste0(
     if (form$student) "scale" else "variance", if (variances == "unequal") "s"
   )
-  paste0(switch(form$family,
+  model <- switch(form$family,
     normal = paste("One", shape, "sample"),
     paired = paste("Pairs with", shape, "differences"),
     compare = paste("Two", shape, "groups with", variances, spread)
-  ), ", by Gibbs sampling")
+  )
+  paste0(model, ", by Gibbs sampling")
 }
 
 describe_samples <- function(form, groups) {

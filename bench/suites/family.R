@@ -43,20 +43,24 @@ hierarchy <- function(precision, more) {
 
 equal <- versus_jags(
   "`gibbs_hierarchical()`, 160 schools", 60,
-  \() gibbs_hierarchical(
-    MathAch ~ School, schools, cores = 1,
-    prior = c(school_prior, list(sigma2 = prior_inv_chisq(1, 40)))
-  ),
+  function() {
+    gibbs_hierarchical(
+      MathAch ~ School, schools, cores = 1,
+      prior = c(school_prior, list(sigma2 = prior_inv_chisq(1, 40)))
+    )
+  },
   hierarchy("within", "within ~ dgamma(0.5, 20)"), school_data,
   c("mu", "between", "within", "theta"), 10000
 )
 
 unequal <- versus_jags(
   "`gibbs_hierarchical()`, 160 schools, unequal variances", NA,
-  \() gibbs_hierarchical(
-    MathAch ~ School, schools, variance = "unequal", cores = 1,
-    prior = c(school_prior, list(sigma2_0 = prior_gamma(1, 0.025)))
-  ),
+  function() {
+    gibbs_hierarchical(
+      MathAch ~ School, schools, variance = "unequal", cores = 1,
+      prior = c(school_prior, list(sigma2_0 = prior_gamma(1, 0.025)))
+    )
+  },
   hierarchy("within[group[i]]", paste(
     "for (j in 1:groups) { within[j] ~ dgamma(nu0 / 2, nu0 * scale / 2) }",
     "nu0 ~ dgamma(2, 0.1); scale ~ dgamma(1, 0.025)"
@@ -68,12 +72,15 @@ student <- function(case, y, group, variance, draws) {
   count <- if (variance == "equal") 1 else 2
   versus_jags(
     paste("t errors,", case), 20,
-    \() gibbs_compare(
-      y ~ group, likelihood = "t", variance = variance, cores = 1, prior = list(
-        mu = prior_normal(50, 25), delta = prior_normal(0, 25),
-        sigma2 = prior_inv_chisq(1, 100)
+    function() {
+      gibbs_compare(
+        y ~ group, likelihood = "t", variance = variance, cores = 1,
+        prior = list(
+          mu = prior_normal(50, 25), delta = prior_normal(0, 25),
+          sigma2 = prior_inv_chisq(1, 100)
+        )
       )
-    ),
+    },
     "model {
       for (i in 1:length(y)) { y[i] ~ dt(theta[group[i]], within[own[i]], nu) }
       theta[1] <- mu + delta; theta[2] <- mu - delta
