@@ -9,8 +9,8 @@ C_FLAGS = -Isrc $(patsubst -I%,-isystem %,$(shell R CMD config --cppflags)) \
   $(filter -D%,$(shell grep PKG_CPPFLAGS src/Makevars))
 C_WARNINGS = -O2 -Wall -Wextra -Wpedantic -Wstrict-prototypes -Werror
 
-.PHONY: demo test bench validate sanitize install document format lint lint-r \
-  lint-c current
+.PHONY: demo test bench validate sanitize cross install document format lint \
+  lint-r lint-c current
 
 demo:
 	@sh tools/setup.sh demo
@@ -33,6 +33,9 @@ validate: install
 
 sanitize:
 	sh validation/sanitize.sh
+
+cross:
+	sh tools/cross-compile.sh $(C_WARNINGS) $(C_FLAGS)
 
 install:
 	mkdir -p "$(LIBRARY)"
