@@ -10,6 +10,7 @@
 #'   `sd` serves all groups. `sd` is as [sd()] computes it, and may be `NA` for
 #'   a group of one.
 #' @param se The standard error of each `mean`, matched as `sd` is.
+#' @param ... Must be empty.
 #' @return An `ergodic_sample_stats`, to give to a sampler as its data.
 #' @examples
 #' schools <- sample_stats(
@@ -25,7 +26,8 @@
 #' )
 #' gibbs_hierarchical(coaching)
 #' @export
-sample_stats <- function(n, mean, sd, se) {
+sample_stats <- function(n, mean, sd, se, ...) {
+  check_no_dots(...)
   mean <- c(check_numbers(mean))
   if (!is.null(names(mean))) check_names(mean, "mean")
   if (!missing(se)) {
@@ -60,7 +62,10 @@ per_group <- function(x, mean, arg) {
        {length(mean)}."
     )
   }
-  if (!is.null(names(x)) && !is.null(names(mean))) {
+  if (!is.null(names(x))) {
+    if (is.null(names(mean))) {
+      abort("{.arg {arg}} has names, so {.arg mean} needs them too.")
+    }
     x <- match_values(c(x), mean, arg)
   }
   unname(c(x))

@@ -148,11 +148,25 @@ variance_starts <- function(problem) {
   count <- length(problem$codes)
   ranges <- rep(list(grid_range(problem, 2)), count)
   grid <- variance_grid(problem, ranges, c(400, 40)[count])
+  if (count == 1 && has_two_modes(c(grid$log_mass))) {
+    warn(class = "ergodic_modes", c(
+      "The prior for a mean conflicts with the data, so the posterior has two
+       modes. Chains seldom cross between them, so estimates may be wrong.",
+      i = "Check the {.arg prior} for the mean, and its units."
+    ))
+  }
   below <- cumsum(exp((grid$log_mass - max(grid$log_mass)) / 4))
   function() {
     node <- sum(below < stats::runif(1) * below[length(below)]) + 1
     vapply(grid$variances, `[`, 0, node)
   }
+}
+
+# Whether a deep valley has a real share of the mass on each side.
+has_two_modes <- function(log_mass) {
+  share <- cumsum(exp(log_mass - log_sum_exp(log_mass)))
+  rim <- pmin(cummax(log_mass), rev(cummax(rev(log_mass))))
+  any(share > 0.005 & share < 0.995 & log_mass < rim - 4)
 }
 
 log_sum_exp <- function(x) max(x) + log(sum(exp(x - max(x))))

@@ -42,6 +42,13 @@
 #' prior_normal(1.9, 0.95)
 #' prior_normal(1.9, variance = 0.95^2)
 #' prior_inv_chisq(df = 1, variance = 0.01)
+#' prior_inv_gamma(shape = 0.5, scale = 0.005) # the same prior
+#' prior_half_t(df = 3, scale = 0.2)
+#' prior_gamma(shape = 2, rate = 0.1)
+#'
+#' fit_with <- function(...) coef(gibbs_normal(midge, prior = list(...)))
+#' fit_with(theta = prior_flat(), sigma2 = prior_jeffreys())
+#' fit_with(theta = prior_conjugate(1.9, n = 1), sigma = prior_fixed(0.13))
 #' @name priors
 #' @export
 prior_normal <- function(mean, sd, ..., variance, precision) {
@@ -56,7 +63,8 @@ prior_normal <- function(mean, sd, ..., variance, precision) {
 
 #' @rdname priors
 #' @export
-prior_conjugate <- function(mean, n) {
+prior_conjugate <- function(mean, n, ...) {
+  check_no_dots(...)
   new_prior("conjugate", mean = check_locations(mean), n = check_size(n))
 }
 
@@ -66,7 +74,8 @@ prior_flat <- function() new_prior("flat")
 
 #' @rdname priors
 #' @export
-prior_inv_chisq <- function(df, variance) {
+prior_inv_chisq <- function(df, variance, ...) {
+  check_no_dots(...)
   new_prior(
     "inv_chisq", df = check_size(df), variance = check_size(variance, 200)
   )
@@ -74,7 +83,8 @@ prior_inv_chisq <- function(df, variance) {
 
 #' @rdname priors
 #' @export
-prior_inv_gamma <- function(shape, scale) {
+prior_inv_gamma <- function(shape, scale, ...) {
+  check_no_dots(...)
   new_prior(
     "inv_gamma", shape = check_size(shape), scale = check_size(scale, 200)
   )
@@ -86,13 +96,15 @@ prior_jeffreys <- function() new_prior("jeffreys")
 
 #' @rdname priors
 #' @export
-prior_half_t <- function(df, scale) {
+prior_half_t <- function(df, scale, ...) {
+  check_no_dots(...)
   new_prior("half_t", df = check_size(df), scale = check_size(scale))
 }
 
 #' @rdname priors
 #' @export
-prior_gamma <- function(shape, rate) {
+prior_gamma <- function(shape, rate, ...) {
+  check_no_dots(...)
   new_prior("gamma", shape = check_size(shape), rate = check_size(rate, 200))
 }
 

@@ -91,12 +91,13 @@ in_slot_order <- function(prior, slots) {
 # c(mean, precision, n), as src/models/conjugate.h reads it, for a variable that
 # is the prior's own divided by `divisor`.
 encode_mean_prior <- function(prior, key, divisor = 1) {
+  arg <- paste0("prior$", key)
   prior <- prior[[key]]
   code <- switch(prior_family(prior),
     normal = c(prior$mean, 1 / prior$sd^2, 0),
-    conjugate = c(prior$mean, 0, prior$n),
+    conjugate = c(check_location(prior$mean, arg), 0, prior$n),
     flat = c(0, 0, 0),
-    fixed = c(check_location(prior$value, paste0("prior$", key)), Inf, 0)
+    fixed = c(check_location(prior$value, arg), Inf, 0)
   )
   code * c(1 / divisor, divisor^2, divisor^2)
 }

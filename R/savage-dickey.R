@@ -2,7 +2,8 @@
 #'
 #' Weighs the model in which `variable` equals `at` against the fitted model, in
 #' which it has your prior. The Savage-Dickey ratio gives this Bayes factor as
-#' the posterior density at `at` over the prior density there.
+#' the posterior density at `at` over the prior density there:
+#' \deqn{B = p(\theta = \mathrm{at} \mid y) / p(\theta = \mathrm{at}).}
 #'
 #' The posterior density is the variable's full conditional, averaged over the
 #' other unknowns on the log scale, so it holds far beyond the last draw:

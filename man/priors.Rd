@@ -15,19 +15,19 @@
 \usage{
 prior_normal(mean, sd, ..., variance, precision)
 
-prior_conjugate(mean, n)
+prior_conjugate(mean, n, ...)
 
 prior_flat()
 
-prior_inv_chisq(df, variance)
+prior_inv_chisq(df, variance, ...)
 
-prior_inv_gamma(shape, scale)
+prior_inv_gamma(shape, scale, ...)
 
 prior_jeffreys()
 
-prior_half_t(df, scale)
+prior_half_t(df, scale, ...)
 
-prior_gamma(shape, rate)
+prior_gamma(shape, rate, ...)
 
 prior_fixed(value)
 }
@@ -89,4 +89,11 @@ several outcomes and for mixtures, see \link{multivariate_priors}.
 prior_normal(1.9, 0.95)
 prior_normal(1.9, variance = 0.95^2)
 prior_inv_chisq(df = 1, variance = 0.01)
+prior_inv_gamma(shape = 0.5, scale = 0.005) # the same prior
+prior_half_t(df = 3, scale = 0.2)
+prior_gamma(shape = 2, rate = 0.1)
+
+fit_with <- function(...) coef(gibbs_normal(midge, prior = list(...)))
+fit_with(theta = prior_flat(), sigma2 = prior_jeffreys())
+fit_with(theta = prior_conjugate(1.9, n = 1), sigma = prior_fixed(0.13))
 }

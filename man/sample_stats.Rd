@@ -4,7 +4,7 @@
 \alias{sample_stats}
 \title{Data given as summary statistics}
 \usage{
-sample_stats(n, mean, sd, se)
+sample_stats(n, mean, sd, se, ...)
 }
 \arguments{
 \item{n, mean, sd}{A value for each group. The names of \code{mean} label the
@@ -13,6 +13,8 @@ groups, and \code{n} and \code{sd} match them by name if they have names. One \c
 a group of one.}
 
 \item{se}{The standard error of each \code{mean}, matched as \code{sd} is.}
+
+\item{...}{Must be empty.}
 }
 \value{
 An \code{ergodic_sample_stats}, to give to a sampler as its data.

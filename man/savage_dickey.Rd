@@ -23,7 +23,8 @@ number underflows, and \code{"mcse"} is that logarithm's Monte Carlo error.
 \description{
 Weighs the model in which \code{variable} equals \code{at} against the fitted model, in
 which it has your prior. The Savage-Dickey ratio gives this Bayes factor as
-the posterior density at \code{at} over the prior density there.
+the posterior density at \code{at} over the prior density there:
+\deqn{B = p(\theta = \mathrm{at} \mid y) / p(\theta = \mathrm{at}).}
 }
 \details{
 The posterior density is the variable's full conditional, averaged over the

@@ -11,14 +11,11 @@ export TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:report_signal_unsafe=0
 # Installs a copy of the package, built with the given flags.
 build() {
   rm -rf "${root:?}/$1"
-  mkdir -p "$root/$1/source" "$root/$1/library"
+  mkdir -p "$root/$1/source"
   cp -R DESCRIPTION NAMESPACE R data src "$root/$1/source"
-  echo "CFLAGS = -g -O2 -fno-omit-frame-pointer $2" >"$root/$1/Makevars"
+  printf 'CFLAGS = -g -O2 %s\nLDFLAGS = %s\n' "$2" "$2" >"$root/$1/Makevars"
   R_MAKEVARS_USER="$root/$1/Makevars" R CMD INSTALL --preclean --no-test-load \
-    --libs-only --library="$root/$1/library" "$root/$1/source" >"$root/$1/log" 2>&1
-  R CMD INSTALL --no-libs --no-test-load --library="$root/$1" \
-    "$root/$1/source" >>"$root/$1/log" 2>&1
-  cp -R "$root/$1/library/ergodic/libs" "$root/$1/ergodic"
+    --library="$root/$1" "$root/$1/source" >"$root/$1/log" 2>&1
   export R_LIBS="$root/$1"
 }
 

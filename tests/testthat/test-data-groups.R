@@ -83,6 +83,7 @@ test_that("bad formulas and summaries name their fault", {
   expect_refusal(posterior_of(score ~ 1, math_scores), "second sample")
   expect_refusal(sample_stats(2.5, 1, 1), "`n` must be whole")
   expect_refusal(sample_stats(1:3, 1:2, 1), "`n` has 3 values")
+  expect_refusal(sample_stats(c(a = 5, b = 6), 1:2, 1), "`mean` needs them")
   expect_refusal(sample_stats(5, 1, -1), "`sd` must be")
 })
 

@@ -78,6 +78,14 @@ test_that("chains find the mode that holds the mass when the prior conflicts", {
   }
 })
 
+test_that("a posterior with two modes of real mass always warns", {
+  y <- 50 + 2 * c(scale(qnorm(ppoints(30))))
+  expect_warning(
+    short_run(gibbs_normal(y, prior = list(theta = prior_normal(0, 3.65)))),
+    class = "ergodic_modes"
+  )
+})
+
 test_that("prior_only draws from the prior, with or without data", {
   prior <- list(theta = prior_normal(3, 2), sigma = prior_half_t(3, 5))
   fit <- gibbs_normal(prior = prior, prior_only = TRUE, draws = 25000, seed = 1)
@@ -124,5 +132,7 @@ test_that("a prior that does not suit is an error that lists what does", {
   )
   expect_refusal(gibbs_normal(midge, prior = prior_flat()), "must be a list")
   expect_refusal(prior_normal(0, 1, variance = 1), "one of")
+  expect_refusal(prior_gamma(1, scale = 2), "no argument `scale`")
+  expect_refusal(fit_normal(midge, theta = prior_conjugate(1:2, 1)), "theta")
   expect_refusal(prior_normal(0, -1), "`sd` must be")
 })
