@@ -8,7 +8,9 @@ check_scale_of_density <- function(model, start) {
     return(invisible())
   }
   values <- outward_values(model, start)
-  if (any(values < 0) || all(values == values[1])) {
+  # A large added constant also keeps a log density positive, but far from zero.
+  lifted <- max(values) > 10 && min(values) > max(values) / 100
+  if (any(values < 0) || all(values == values[1]) || lifted) {
     return(invisible())
   }
   # On an unbounded range, such a target has no finite mass.

@@ -90,8 +90,8 @@ warn_convergence <- function(problems) {
   warn(class = "ergodic_convergence", c(
     "The estimates may be unreliable.",
     rlang::set_names(sprintf("{found[%d]}", seq_along(found)), "x"),
-    i = "Ask for more `draws`, or a longer `warmup`. If that does not help, look
-         at `plot(fit, \"trace\")` for chains that are stuck, drift, or sit in
-         different modes."
+    i = "Ask for more `draws` or a longer `warmup`, or go on with `extend()`. If
+         that does not help, look at `plot(fit, \"trace\")` for chains that are
+         stuck, drift, or sit in different modes."
   ))
 }

@@ -110,6 +110,7 @@ test_that("a plain density or a wrong sign is caught", {
     "log = FALSE"
   )
   expect_silent(metropolis(\(x) dnorm(x, 0, 1e-5, log = TRUE), 0, seed = 1))
+  expect_silent(metropolis(\(x) 900 + dt(x, 4, log = TRUE), 0, seed = 1))
   expect_silent(metropolis(\(x) 1e5 - x^2, 0, seed = 1))
   expect_silent(metropolis(\(x) 0, 0.5, lower = 0, upper = 1, seed = 1))
 })
