@@ -1,7 +1,6 @@
 # Runs damaged programs, each of which must be turned away or run to its end:
-# a crash or a hang is the failure. Under the address sanitizer, build R's
-# allocations one by one (see "Using valgrind" in Writing R Extensions) or the
-# small ones go unwatched. From the project root, with ergodic installed:
+# a crash or a hang is the failure. It is best run on a build with the address
+# sanitizer. From the project root, with ergodic installed:
 #
 #   Rscript validation/fuzz-machine.R SECONDS SEED
 arguments <- as.numeric(c(commandArgs(trailingOnly = TRUE), NA, NA))

@@ -27,10 +27,12 @@ test_that("arguments are lazy, and matched as R matches them", {
     shift <- a + 1
     if (missing(scale)) scale + sum(...) else -scale
   }
+  twice <- function(ok, value) (if (ok) value else 0) + value
   adder <- function(n) function(x) x + n
   expect_all_translate(
     guarded(x[1] > 0, checked(x[1])), guarded(FALSE, undefined_variable),
     defaults(x[1]), defaults(x[1], sc = x[2]), defaults(x[1], , x[2], 3),
+    twice(x[1] > 0, exp(x[2])),
     adder(x[1])(x), (\(u, v = u) u * v)(x), stats::dnorm(sd = 2, x, l = TRUE)
   )
 })
@@ -85,12 +87,12 @@ test_that("recurrences carry numbers, vectors and matrices", {
 test_that("a loop may end early, or fail, in any iteration", {
   f <- function(x) {
     for (i in 1:8) {
-      if (i * x[1] > 4) return(-1)
-      if (i * x[2] > 4) stop("reached")
+      if (abs(i - x[1]) < 0.5) return(-1)
+      if (abs(i - x[2]) < 0.5) stop("reached")
     }
     x[1]
   }
-  expect_translates(f, c(0.1, 0), c(1, 0.6), c(0.6, 1), c(1, 1), c(0, 1))
+  expect_translates(f, c(0.1, 0), c(3, 6), c(6, 3), c(4, 4), c(0, 8))
   expect_translates(function(x) {
     total <- 0
     for (i in 1:8) {
