@@ -41,8 +41,7 @@ binomial_density <- function(x, size, prob, log = FALSE) {
     log((2 * x - 1) * prob + (1 - x)) + valid
   } else {
     x * log(prob) + (size - x) * log1p(-prob) +
-      (operate("lchoose", size, x) + unless_odd_count(x) +
-         unless_odd_count(size))
+      (log_choose(size, x) + unless_odd_count(x) + unless_odd_count(size))
   }
   density_from("dbinom", log, formula, x, size, prob)
 }

@@ -62,6 +62,16 @@ log_beta <- function(a, b) {
 
 exact_lbeta <- function(a, b) operate("exact_lbeta", log_beta(a, b), a, b)
 
+log_choose <- function(n, k) {
+  if (is_concrete(n) && is_concrete(k)) {
+    return(lchoose(n, k))
+  }
+  k <- if (is_concrete(k)) round(k) else operate("round", k, 0)
+  formula <- lgamma(n + 1) - lgamma(n - k + 1) - lgamma(k + 1) +
+    (unless_outside(n, 0, largest_shape) + unless_outside(n - k))
+  operate("exact_lchoose", formula, n, k)
+}
+
 bessel_formula <- function(x, nu, expon_scaled = FALSE) {
   if (!isTRUE(all(known(nu) >= 0 & nu <= 5))) refuse("an order outside 0 to 5")
   scaled <- operate("bessel_i", x, nu)
@@ -112,7 +122,7 @@ elementwise_formulas <- function() {
       lfactorial = function(x) lgamma(x + 1),
       besselI = bessel_formula, lbeta = exact_lbeta,
       beta = function(a, b) exp(exact_lbeta(a, b)),
-      lchoose = function(n, k) operate("lchoose", n, k),
+      lchoose = log_choose,
       choose = function(n, k) operate("choose", n, k),
       pmax = parallel_extreme("pmax"), pmin = parallel_extreme("pmin"),
       pmax.int = parallel_extreme("pmax"), pmin.int = parallel_extreme("pmin")

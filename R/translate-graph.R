@@ -88,7 +88,6 @@ known_operations <- list(
   less = `<`, less_equal = `<=`, equal = `==`, unequal = `!=`, and = `&`,
   or = `|`, is_na = is.na, is_finite = is.finite,
   pmax = function(a, b) pmax(a, b), pmin = function(a, b) pmin(a, b),
-  lchoose = function(a, b) lchoose(a, b),
   both = function(a, b) (a & b) %in% TRUE,
   both_not = function(a, b) (a & !b) %in% TRUE,
   select = function(a, b, c) {
@@ -173,35 +172,29 @@ select_known <- function(test, yes, no) {
 pick <- function(test, yes, no) operate("select", test, yes, no)
 
 raise <- function(x, y) {
-  if (is_concrete(y) && length(y) == 1 && y %in% c(-2, 0.5, 1:4)) {
-    return(switch(as.character(y),
-      "-2" = 1 / x^2,
-      "0.5" = sqrt(x),
-      "1" = x,
-      "2" = operate("square", x),
-      "3" = x^2 * x,
-      "4" = (x^2)^2
-    ))
+  if (is_concrete(y) && length(y) == 1 && y %in% c(-2, 0.5, 1:16)) {
+    return(raise_by_products(x, y))
   }
   if (is_concrete(y) && all(y %in% 0:1)) {
     return(pick(y, x, 1))
   }
-  if (!suits_logarithms(x, y)) {
+  # Vector exp and log beat pow(), but are not exact for whole exponents.
+  whole <- is_concrete(y) && any(y == round(y), na.rm = TRUE)
+  if (whole || max(flat_length(x), flat_length(y)) <= longest_steps) {
     return(operate("power", x, y))
   }
-  formula <- exp(y * log(abs(x)))
-  if (is_traced(x)) formula <- formula * pick(x < 0, (-1)^y, 1)
-  operate("exact_power", formula, x, y)
+  # A negative base is left to the repair; the cosine gives its slope a sign.
+  formula <- exp(y * log(abs(x))) * pick(x < 0, cos(pi * y), 1)
+  operate("exact_power", formula + unless_outside(x), x, y)
 }
 
-# Vector exp and log beat pow(), but are not exact for whole exponents.
-suits_logarithms <- function(x, y) {
-  long <- max(flat_length(x), flat_length(y)) > longest_steps
-  if (is_concrete(x)) {
-    long && !any(x < 0, na.rm = TRUE)
-  } else {
-    long && flat_length(y) == 1 && (is_traced(y) || isTRUE(y != round(y)))
-  }
+raise_by_products <- function(x, y) {
+  switch(as.character(y),
+    "-2" = 1 / x^2,
+    "0.5" = sqrt(x),
+    "1" = x,
+    if (y %% 2 == 0) operate("square", x^(y / 2)) else x^(y - 1) * x
+  )
 }
 
 # With these methods a formula on flat values is ordinary R.

@@ -18,37 +18,6 @@
 
 #endif
 
-/* Stirling's series, after a shift by ten if x is small. The ten factors
- * x, ..., x + 9 pair off into five in u = x (x + 9). */
-INLINE vec ISA(lgamma)(vec x) {
-  const vec z = vec_select(x < 10.0, x + 10.0, x), u = x * (x + 9.0);
-  const vec shift = u * (u + 8.0) * (u + 14.0) * (u + 18.0) * (u + 20.0);
-  const vec r = 1.0 / z, s = r * r;
-  const vec far = 1.0 / 1188 - s * (691.0 / 360360 - s * (1.0 / 156));
-  const vec series =
-      1.0 / 12 -
-      s * (1.0 / 360 - s * (1.0 / 1260 - s * (1.0 / 1680 - s * far)));
-  const vec y = (z - 0.5) * vec_log(z) - z + (M_LN_SQRT_2PI + r * series) -
-                vec_log(vec_select(x < 10.0, shift, ONE));
-  return vec_unless((x > 1e-300) & (x < 1e300),
-                    vec_select((x == 1.0) | (x == 2.0), ZERO, y), quiet_lgamma,
-                    x);
-}
-
-/* The derivative of the above. */
-INLINE vec ISA(digamma)(vec x) {
-  const vec z = vec_select(x < 10.0, x + 10.0, x), u = x * (x + 9.0);
-  const vec shift = 1.0 / u + (2.0 * u + 22.0) / ((u + 8.0) * (u + 14.0)) +
-                    (2.0 * u + 38.0) / ((u + 18.0) * (u + 20.0));
-  const vec r = 1.0 / z, s = r * r;
-  const vec far = 1.0 / 132 - s * (691.0 / 32760);
-  const vec series =
-      1.0 / 12 - s * (1.0 / 120 - s * (1.0 / 252 - s * (1.0 / 240 - s * far)));
-  const vec y = vec_log(z) - 0.5 * r - s * series -
-                vec_select(x < 10.0, (2.0 * x + 9.0) * shift, ZERO);
-  return vec_unless(x > 0.0, y, digamma, x);
-}
-
 /* Callers pass a constant op, so that each keeps only its own case. */
 INLINE vec ISA(value)(int32_t op, vec a, vec b, vec c) {
 #define X(name, value, ...)                                                    \

@@ -20,6 +20,14 @@
   X(log1p,      vec_log1p(a), 1.0 / (1.0 + a), ZERO, ZERO)                     \
   X(lgamma,     ISA(lgamma)(a), ISA(digamma)(a), ZERO, ZERO)                   \
   X(logistic,   1.0 / (1.0 + vec_exp(-a)), (1.0 - y) * y, ZERO, ZERO)          \
+  X(expm1,      ISA(expm1)(a), vec_exp(a), ZERO, ZERO)                         \
+  X(tanh,       ISA(tanh)(a), 1.0 - y * y, ZERO, ZERO)                         \
+  X(sin,        ISA(wave)(a, false), ISA(wave)(a, true), ZERO, ZERO)           \
+  X(cos,        ISA(wave)(a, true), -ISA(wave)(a, false), ZERO, ZERO)          \
+  X(pnorm,      ISA(pnorm)(a),                                                 \
+                vec_exp(-0.5 * a * a - M_LN_SQRT_2PI), ZERO, ZERO)             \
+  X(log_pnorm,  ISA(log_pnorm)(a),                                             \
+                vec_exp(-0.5 * a * a - M_LN_SQRT_2PI - y), ZERO, ZERO)         \
   X(pmax,       vec_select((a > b) | IS_NAN(a), a, b),                         \
                 SHARE(a, b), SHARE(b, a), ZERO)                                \
   X(pmin,       vec_select((a < b) | IS_NAN(a), a, b),                         \
@@ -56,11 +64,8 @@
   X(signif,   fprec(a, b),     0, 0, 0)                                        \
   X(sign,     sign(a),         0, 0, 0)                                        \
   X(is_nan,   R_IsNaN(a),      0, 0, 0)                                        \
-  X(expm1,    expm1(a),        exp(a), 0, 0)                                   \
   X(log2,     log2(a),         1 / (a * M_LN2), 0, 0)                          \
   X(log10,    log10(a),        1 / (a * M_LN10), 0, 0)                         \
-  X(sin,      sin(a),          cos(a), 0, 0)                                   \
-  X(cos,      cos(a),          -sin(a), 0, 0)                                  \
   X(tan,      tan(a),          1 + y * y, 0, 0)                                \
   X(sinpi,    sinpi(a),        cospi(a) * M_PI, 0, 0)                          \
   X(cospi,    cospi(a),        -sinpi(a) * M_PI, 0, 0)                         \
@@ -71,24 +76,20 @@
   X(atan2,    atan2(a, b),     b / (a * a + b * b), -a / (a * a + b * b), 0)   \
   X(sinh,     sinh(a),         cosh(a), 0, 0)                                  \
   X(cosh,     cosh(a),         sinh(a), 0, 0)                                  \
-  X(tanh,     tanh(a),         1 - y * y, 0, 0)                                \
   X(asinh,    asinh(a),        1 / sqrt(a * a + 1), 0, 0)                      \
   X(acosh,    acosh(a),        1 / sqrt(a * a - 1), 0, 0)                      \
   X(atanh,    atanh(a),        1 / (1 - a * a), 0, 0)                          \
   X(gamma,    quiet_gamma(a),  digamma(a) * y, 0, 0)                           \
   X(digamma,  digamma(a),      trigamma(a), 0, 0)                              \
   X(trigamma, trigamma(a),     tetragamma(a), 0, 0)                            \
-  X(lchoose,  quiet_lchoose(a, b), lchoose_slope(a, b), 0, 0)                  \
   X(choose,   quiet_choose(a, b),  lchoose_slope(a, b) * y, 0, 0)              \
   /* Of the known order b, times exp(-a). */                                   \
   X(bessel_i, scaled_bessel(a, b), scaled_bessel(a, b + 1) - y +               \
               (b == 0 ? 0 : b / a * y), 0, 0)                                  \
-  X(pnorm,    normal_cdf(a),   exp(-a * a / 2) * M_1_SQRT_2PI, 0, 0)           \
   /* b asks for the lower tail, and c for logarithms. */                       \
   X(qnorm,    qnorm(a, 0, 1, b != 0, c != 0),                                  \
               (b != 0 ? 1 : -1) * exp((c != 0 ? a : 0) - dnorm(y, 0, 1, 1)),   \
               0, 0)                                                            \
-  X(log_pnorm,  log_normal_cdf(a), exp(-a * a / 2 - M_LN_SQRT_2PI - y), 0, 0)  \
   X(log_pt,     log_pt(a, b), exp(dt(a, b, 1) - y),                            \
                 SLOPE(log_pt(a, b + h), log_pt(a, b - h), b), 0)               \
   /* The last operand asks for the lower tail. */                              \
@@ -106,6 +107,7 @@
 #define REPAIRS(X)                                                             \
   X(exact_power,      power(b, c))                                             \
   X(exact_score,      qnorm(pnorm(b, c, d, 1, 1), 0, 1, 1, 1))                 \
+  X(exact_lchoose,    quiet_lchoose(b, c))                                     \
   X(exact_lbeta,      quiet_lbeta(b, c))                                       \
   X(exact_dbeta,      quiet_dbeta(b, c, d))                                    \
   X(exact_dbinom,     dbinom(as_count(b), c, d, 1))                            \

@@ -120,40 +120,60 @@ double scaled_bessel(double x, double order) {
   return x > 1e5 ? 0 : bessel_i_ex(x, order, 2, orders);
 }
 
-/* erfc is the faster, but loses digits far out. */
-double normal_cdf(double x) {
-  return x > -20 ? erfc(-x * M_SQRT1_2) / 2 : pnorm(x, 0, 1, 1, 0);
+static double log_complement(double log_p) {
+  return log_p > -M_LN2 ? log(-expm1(fmin(log_p, 0))) : log1p(-exp(log_p));
 }
 
-double log_normal_cdf(double x) {
-  if (!(fabs(x) < 20))
-    return pnorm(x, 0, 1, 1, 1);
-  return x > 2 ? log1p(-normal_cdf(-x)) : log(normal_cdf(x));
+/* The series of the lower tail (DLMF 8.7.1), over x^a exp(-x) / gamma(a). */
+static double gamma_series(double x, double a) {
+  double term = 1 / a, sum = term;
+  for (int i = 1; term > sum * DBL_EPSILON / 4; i++)
+    sum += term *= x / (a + i);
+  return sum;
+}
+
+/* Legendre's continued fraction for the upper tail, over the same. */
+static double gamma_fraction(double x, double a) {
+  const int terms = (int)(8 + 100 / x + 3 * sqrt(a));
+  double above = x + 2 * terms + 1 - a, below = 1;
+  for (int i = terms; i > 0; i--) {
+    const double next = (x + 2 * i - 1 - a) * above + i * (a - i) * below;
+    below = above;
+    above = next;
+  }
+  return below / above;
 }
 
 double log_pgamma(double x, double shape, double lower) {
+  /* For ordinary arguments these are several times as fast as Rmath. */
+  if (shape > 0.01 && shape < 200 && x > tiny && x < 1e4) {
+    const bool below = x < shape + 2;
+    const double tail =
+        shape * log(x) - x - lgammafn(shape) +
+        log(below ? gamma_series(x, shape) : gamma_fraction(x, shape));
+    return below == (lower != 0) ? tail : log_complement(tail);
+  }
   /* Rmath's continued fraction warns if it overflows; the limit is a step. */
   if (shape > huge && isfinite(shape) && x > 0 && isfinite(x))
     return (x < shape) == (lower != 0) ? -INFINITY : 0;
   return pgamma(x, shape, 1, lower != 0, 1);
 }
 
-static double log_complement(double log_p) {
-  return log_p > -M_LN2 ? log(-expm1(fmin(log_p, 0))) : log1p(-exp(log_p));
-}
-
-/* The continued fraction of the incomplete beta function (DLMF 8.17.22), by
- * Lentz's method. It converges fast below the mean. */
+/* The continued fraction of the incomplete beta function (DLMF 8.17.22), which
+ * converges fast below the mean. Each round takes an odd and an even term. */
 static double beta_fraction(double x, double a, double b) {
-  double value = 1, c = 1, d = 0;
-  for (int i = 1; i < 20000; i++) {
-    const double m = floor(i / 2.0);
-    const double term = i % 2 ? -(a + m) / (a + (i - 1)) * (a + b + m) / (a + i)
-                              : m / (a + (i - 1)) * (b - m) / (a + i);
-    d = 1 / (1 + term * x * d);
-    c = 1 + term * x / c;
-    value *= c * d;
-    if (i % 2 && !(fabs(c * d - 1) > 2 * DBL_EPSILON))
+  double value = 1, earlier_top = 1, earlier_bottom = 0;
+  for (int m = 0; m < 10000; m++) {
+    const double middle = a + (2 * m + 1);
+    const double odd = -(a + m) / (a + 2 * m) * (a + b + m) / middle * x;
+    const double even = (m + 1) / middle * (b - (m + 1)) / (middle + 1) * x;
+    const double top = value + odd * earlier_top;
+    const double bottom = 1 + odd * earlier_bottom;
+    const double scale = 1 / (bottom + even), last = value;
+    value = (top + even * value) * scale;
+    earlier_top = top * scale;
+    earlier_bottom = bottom * scale;
+    if (!(fabs(value - last) > 4 * DBL_EPSILON * fabs(value)))
       break;
   }
   return value;

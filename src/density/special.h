@@ -24,8 +24,6 @@ double quiet_dbeta(double x, double a, double b);
 /* besselI(x, order, expon.scaled = TRUE), for orders from 0 to 6. */
 double scaled_bessel(double x, double order);
 
-double normal_cdf(double x);
-double log_normal_cdf(double x);
 double log_pt(double t, double freedom);
 /* The lower tail unless `lower` is zero. */
 double log_pgamma(double x, double shape, double lower);

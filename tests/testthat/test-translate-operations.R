@@ -93,7 +93,7 @@ with_arguments <- function(calls, ...) {
 vectorised <- c(
   calls_of(c(
     "-", "!", "sqrt", "abs", "exp", "log", "log1p", "lgamma", "plogis", "is.na",
-    "is.finite"
+    "is.finite", "expm1", "sin", "cos", "tanh", "pnorm"
   ), quote(a)),
   calls_of(c(
     "+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!=", "&", "|", "pmax",
@@ -104,11 +104,10 @@ vectorised <- c(
 arithmetic <- c(
   vectorised,
   calls_of(c(
-    "expm1", "log2", "log10", "gamma", "digamma", "trigamma", "factorial",
-    "lfactorial", "floor", "ceiling", "trunc", "round", "sign", "sin", "cos",
-    "tan", "sinpi", "cospi", "tanpi", "asin", "acos", "atan", "sinh", "cosh",
-    "tanh", "asinh", "acosh", "atanh", "is.nan", "is.infinite", "as.logical",
-    "as.integer", "pnorm", "qnorm", "qlogis"
+    "log2", "log10", "gamma", "digamma", "trigamma", "factorial", "lfactorial",
+    "floor", "ceiling", "trunc", "round", "sign", "tan", "sinpi", "cospi",
+    "tanpi", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh",
+    "is.nan", "is.infinite", "as.logical", "as.integer", "qnorm", "qlogis"
   ), quote(a)),
   calls_of(
     c("%%", "%/%", "xor", "atan2", "lbeta", "beta", "lchoose", "log"),
@@ -189,6 +188,29 @@ test_that("no operation calls R, however extreme its arguments", {
     points <- grid_for(call, values)
     expect_length(run_on(call, points, forms$step)$value, nrow(points))
   }
+})
+
+test_that("the machine's own special functions keep twelve digits", {
+  withr::local_seed(1)
+  wide <- c(rnorm(2000) * c(1e-8, 0.05, 1, 10), 0:20 * pi / 2, 99999)
+  shapes <- exp(runif(2000, -5, 6))
+  tails <- cbind(a = shapes * exp(rnorm(2000, sd = c(0.1, 2))), b = shapes)
+  expect_digits <- function(call, points) {
+    theirs <- in_r(call, points)
+    error <- abs(run_on(call, points, forms$vector)$value - theirs) /
+      pmax(abs(theirs), 1e-290)
+    expect_lt(max(error[is.finite(theirs)]), 5e-12, label = deparse1(call))
+  }
+  calls <- alist(
+    expm1(a), tanh(a), sin(a), cos(a), pnorm(a), pnorm(a, log.p = TRUE)
+  )
+  for (simd in c("portable", "best")) {
+    withr::local_envvar(ERGODIC_SIMD = simd)
+    for (call in calls) expect_digits(call, cbind(a = wide))
+    expect_digits(quote(lgamma(a) + 1), cbind(a = abs(wide)))
+  }
+  expect_digits(quote(pgamma(a, b)), tails)
+  expect_digits(quote(pgamma(a, b, lower.tail = FALSE)), tails)
 })
 
 test_that("exp and log are within 2 ulp, and right at the extremes", {
