@@ -6,9 +6,8 @@ accumulated <- function(store, value) {
     return(NULL)
   }
   previous <- vapply(store$reads, `[[`, 0L, "node")
-  starts <- vapply(tape$nodes, `[[`, 0L, "start")
   cells <- cells_in(value, tape$path$lanes)
-  terms <- increments(cells, previous, starts)
+  terms <- increments(cells, previous)
   if (!is.null(terms)) {
     add <- function(total, term) {
       total + term$sign * sum_of(term$value, term$count)
@@ -18,9 +17,9 @@ accumulated <- function(store, value) {
 }
 
 # What `cells` add to the aliases `previous`, or NULL if they do anything else.
-increments <- function(cells, previous, starts) {
+increments <- function(cells, previous) {
   spend("calls")
-  owners <- findInterval(cells, starts)
+  owners <- owners_of(cells)
   terms <- list()
   for (id in setdiff(unique(owners), previous)) {
     node <- tape$nodes[[id]]
@@ -28,7 +27,7 @@ increments <- function(cells, previous, starts) {
       return(NULL)
     }
     index <- cells[owners == id] - node$start + 1L
-    more <- node_increments(node, index, previous, starts)
+    more <- node_increments(node, index, previous)
     if (is.null(more)) {
       return(NULL)
     }
@@ -37,12 +36,12 @@ increments <- function(cells, previous, starts) {
   terms
 }
 
-node_increments <- function(node, index, previous, starts) {
+node_increments <- function(node, index, previous) {
   operands <- lapply(node$operands, part, index)
   for (side in if (node$op == "add") 1:2 else 1) {
     base <- operands[[side]]
     terms <- if (flat_length(base) == length(index) && is_traced(base)) {
-      increments(base$cells, previous, starts)
+      increments(base$cells, previous)
     }
     if (!is.null(terms)) {
       return(c(terms, list(list(

@@ -6,7 +6,7 @@
 tape <- new.env(parent = emptyenv())
 
 translation_budgets <- c(
-  calls = 5e4, depth = 25, iterations = 2e6, elements = 1e9, steps = 1e7
+  calls = 2e4, depth = 25, iterations = 2e6, elements = 1e9, steps = 1e7
 )
 
 translate_density <- function(f, args, init, log = TRUE) {
@@ -24,8 +24,9 @@ translate_density <- function(f, args, init, log = TRUE) {
 
 new_tape <- function() {
   list(
-    nodes = list(), count = 0L, cells = 0L, checks = integer(),
-    fallbacks = integer(), recorded = new.env(parent = emptyenv()),
+    nodes = list(), starts = integer(), count = 0L, cells = 0L,
+    checks = integer(), fallbacks = integer(),
+    recorded = new.env(parent = emptyenv()),
     spent = translation_budgets * 0, clock = 0L, lanes = 0L, furthest = Inf,
     path = list(live = TRUE, guard = TRUE, lineage = 0L),
     context = list(depth = 0), scopes = list(), methods = character()

@@ -12,7 +12,8 @@ record <- function(kind, size, operands = list(), op = NULL, dims = NULL,
   id <- tape$count <- tape$count + 1L
   start <- tape$cells + 1L
   tape$cells <- tape$cells + as.integer(max(size, 1))
-  set_node(id, list(
+  set_item(tape, "starts", id, start)
+  set_item(tape, "nodes", id, list(
     kind = kind, op = op, start = start, size = as.integer(size), args = args,
     operands = operands, dims = dims, values = values, lanes = tape$path$lanes,
     guard = guard_cell(guard)
@@ -20,13 +21,14 @@ record <- function(kind, size, operands = list(), op = NULL, dims = NULL,
   traced(if (size > 0) start:tape$cells else integer(), node = id)
 }
 
-# Detaching the list first lets R change it in place.
-set_node <- function(id, node) {
-  force(node)
-  nodes <- tape$nodes
-  tape$nodes <- NULL
-  nodes[[id]] <- node
-  tape$nodes <- nodes
+# env[[name]][[at]] <- value. Detaching the vector first saves a copy of it.
+set_item <- function(env, name, at, value) {
+  force(at)
+  force(value)
+  items <- env[[name]]
+  env[[name]] <- NULL
+  items[[at]] <- value
+  env[[name]] <- items
 }
 
 guard_cell <- function(guard) if (!isTRUE(guard)) guard$cells
@@ -65,6 +67,8 @@ remember <- function(key, x) {
   tape$recorded[[key]] <- c(list(x), if (length(earlier) < 8) earlier)
   x
 }
+
+owners_of <- function(cells) findInterval(cells, tape$starts)
 
 # The node that computed exactly the cells of x, in order.
 producer <- function(x) {

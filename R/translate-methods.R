@@ -11,6 +11,8 @@ implicit_classes <- c(
   "default"
 )
 group_generics <- c("Ops", "Math", "Summary", "matrixOps")
+# These dispatch on a list, but never on its items or to a group.
+accessors <- c("$", "[[", "with", "length", "names", "list", "inherits")
 
 # Notes the names that could be a user's methods, from `env` outwards.
 note_methods <- function(env) {
@@ -60,7 +62,7 @@ check_object <- function(name, x, args) {
   if (is.environment(x)) check_environment(name, args)
   if (inherits(x, "formula")) formula_functions(x, environment(x))
   classes <- oldClass(x)
-  if (is.list(x) && !name %in% c("$", "[[", "length", "names", "list")) {
+  if (is.list(x) && !name %in% accessors) {
     items <- Filter(is_concrete, Filter(is.object, unclass(x)))
     classes <- c(classes, unlist(lapply(items, oldClass)))
   }
@@ -94,8 +96,7 @@ formula_functions <- function(formula, env) {
 check_class <- function(name, class) {
   table <- baseenv()[[".__S3MethodsTable__."]]
   suffix <- paste0(".", class)
-  accessor <- name %in% c("$", "[[", "[", "list", "length", "names", "inherits")
-  direct <- paste0(c(name, if (!accessor) group_generics), suffix)
+  direct <- paste0(c(name, if (!name %in% accessors) group_generics), suffix)
   trusted <- class %in% c(trusted_classes, plain_classes)
   reachable <- c(names(all_rules()), group_generics)
   reachable <- paste0(reachable, suffix)

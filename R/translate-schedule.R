@@ -14,7 +14,7 @@ guards_of <- function(nodes) {
 
 # A function that replaces alias cells by the cells that they stand for.
 alias_resolver <- function(nodes) {
-  starts <- field_of(nodes, "start", 0L)
+  starts <- tape$starts
   is_alias <- field_of(nodes, "kind", "") == "alias" &
     lengths(lapply(nodes, `[[`, "args")) > 0
   if (!any(is_alias)) {
@@ -106,7 +106,7 @@ sink_guards <- function(nodes, components, inputs, result) {
 # The units of the program, in order. Each is a node, or a "steps" unit that
 # holds `members`.
 schedule_nodes <- function(nodes, result) {
-  starts <- tape$starts <- field_of(nodes, "start", 0L)
+  starts <- tape$starts
   inputs <- inputs_of(nodes, starts)
   result <- findInterval(result, starts)
   components <- components_from(c(tape$checks, result), inputs)

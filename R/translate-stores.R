@@ -287,7 +287,7 @@ point_aliases <- function(reads, cells) {
   for (read in reads) {
     node <- tape$nodes[[read$node]]
     node$args <- list(cells[done + seq_len(node$size)])
-    set_node(read$node, node)
+    set_item(tape, "nodes", read$node, node)
     done <- done + node$size
   }
 }

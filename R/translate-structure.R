@@ -177,7 +177,7 @@ number <- function(x, numbering) {
   if (is_view(x)) measure_store(x$store) else x <- as_traced(x)
   before <- numbering$count
   numbering$count <- before + x$size
-  numbering$sources <- c(numbering$sources, list(x))
+  set_item(numbering, "sources", length(numbering$sources) + 1, x)
   template(x, if (x$size > 0) (before + 1L):(before + x$size) else integer())
 }
 
@@ -202,6 +202,7 @@ take <- function(pool, positions) {
     return(NULL)
   }
   if (is_listed(positions)) {
+    spend("calls", length(positions) / 4)
     positions[] <- lapply(positions, take, pool = pool)
     return(bundle(positions))
   }

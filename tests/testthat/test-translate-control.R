@@ -2,7 +2,6 @@
 
 y <- c(0.3, -1.2, 2, 0.8, -0.1, 1.4, NA, 0.6)
 named <- list(c(a = 0.7, b = -0.4), c(a = -1.2, b = 2.3), c(a = 0, b = 0))
-expect_named_translates <- function(f) do.call(expect_translates, c(f, named))
 count_steps <- function(program) ncol(program$steps)
 
 test_that("branches and early returns follow the parameters", {
@@ -47,7 +46,7 @@ test_that("a function is known by what it is, not by its name", {
 
 test_that("a user's own generic is followed", {
   area <- function(shape, x) UseMethod("area")
-  assign("area.square", function(shape, x) x^2)
+  list2env(list("area.square" = function(shape, x) x^2), environment())
   shape <- structure(list(side = 2), class = "square")
   expect_all_translate(area(shape, x) * shape$side)
 })
@@ -67,7 +66,7 @@ test_that("a loop that only adds is one sum", {
 })
 
 test_that("recurrences carry numbers, vectors and matrices", {
-  expect_named_translates(function(x) {
+  expect_translates(named[[1]], named[[2]], named[[3]], f = function(x) {
     state <- c(u = 1, v = x[["b"]])
     previous <- older <- 0
     path <- matrix(NA, 20, 2)
@@ -108,8 +107,22 @@ test_that("a loop may end early, or fail, in any iteration", {
   }, 0.7, 0.1, 5)
 })
 
+test_that("a while loop that counts is as good as a for loop", {
+  f <- function(x, last) {
+    total <- 0
+    i <- 3
+    while (i < last) {
+      total <- total + sin(i * x)
+      i <- i + 1
+    }
+    total + i
+  }
+  for (last in c(0, 3.5, 9, 9.5)) expect_translates(f, 1, args = list(last))
+  expect_translates(f, 1e-3, args = list(20000))
+})
+
 test_that("a loop over data alone stays known", {
-  expect_named_translates(function(x) {
+  expect_translates(named[[1]], named[[2]], named[[3]], f = function(x) {
     count <- 0
     for (value in y) if (!is.na(value)) count <- count + 1
     sum(rep(x, count))
