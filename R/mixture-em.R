@@ -42,8 +42,9 @@
 #' @param max_iter The most iterations of a climb, up to a million. Reaching it
 #'   earns a warning.
 #' @param starts The number of starts, up to 1,000.
-#' @param seed Seeds the starts, and leaves R's own generator untouched. `NULL`
-#'   uses R's generator.
+#' @param seed Seeds the starts, and leaves R's own generator untouched. It is
+#'   fixed by default, so that the same data always give the same estimates. To
+#'   try other starts, change it, or give `NULL`, which follows [set.seed()].
 #' @param quiet `TRUE` silences messages, but never warnings.
 #' @return An [ergodic_mixture] that also has `logLik()`. Its `bic` is a table
 #'   of each `k` that was tried.

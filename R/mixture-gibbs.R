@@ -88,8 +88,8 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
   fit_model(model, controls, start, match.call(), prior)
 }
 
-# Variational optima, ranked. They need conjugate priors, so the defaults stand
-# in for any others.
+# Distinct variational optima, ranked. They need conjugate priors, so the
+# defaults stand in for any others.
 posterior_modes <- function(data, pilots, prior) {
   p <- ncol(data$y)
   k <- nrow(pilots[[1]]$moments)
@@ -101,7 +101,7 @@ posterior_modes <- function(data, pilots, prior) {
   starts <- lapply(finalists(pilots), full_start, data)
   runs <- final_runs(data, starts, 1e-7, 100, code)
   if (suits("Sigma")) warn_tied_components(runs[[1]], code$prior_scale)
-  runs
+  finalists(runs)
 }
 
 prior_mode <- function(code, k) {

@@ -14,7 +14,8 @@ mixture_priors <- function(prior, slots, data, pilot, alpha) {
 }
 
 # The covariance within components. A harmonic mean follows the narrow ones,
-# which a wider scale would inflate, whereas a wide one hardly feels it.
+# which a wider scale would inflate, whereas a wide one hardly feels it. Those
+# with rows enough count alike, so that a large one can't outvote a small one.
 within_covariance <- function(data, pilot) {
   p <- ncol(data$y)
   counts <- pilot$moments[, 1] * !pilot$collapsed
@@ -22,6 +23,7 @@ within_covariance <- function(data, pilot) {
   if (length(used) == 0) {
     return(data$covariance / length(counts)^(2 / p))
   }
+  counts <- pmin(counts, 10 * (p + 2))
   precisions <- lapply(used, function(j) {
     counts[j] * chol2inv(chol(component_matrix(pilot$components, j, p)))
   })

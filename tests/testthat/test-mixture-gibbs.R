@@ -157,3 +157,10 @@ test_that("a run goes on as one longer run, and no damage crashes it", {
     }
   }
 })
+
+test_that("the default prior leaves a small, narrow component narrow", {
+  y <- c(qnorm(ppoints(500), 0, 10), 50 + 0.1 * scale(qnorm(ppoints(30))))
+  fit <- gibbs_mixture(y, 2, draws = 500, seed = 1)
+  expect_lt(abs(median(as.matrix(fit)[, "Sigma[2,y,y]"]) / 0.01 - 1), 0.25)
+  expect_lt(abs(vb_mixture(y, 4)$Sigma[2, 1, 1] / 0.01 - 1), 0.35)
+})
