@@ -11,21 +11,24 @@
 #' \eqn{U} is uniform on (0, 1), then \eqn{Q(U)} has the density \eqn{f}.
 #'
 #' `f` is called at some tens of thousands of points, one at a time: first on
-#' grids about zero and the bounds, then up every peak that those show, and then
-#' wherever a cubic between neighbouring points is not yet accurate. Heavy
-#' tails, several modes, jumps and integrable poles are all allowed. \eqn{Q}
-#' does not call `f` again.
+#' grids about zero and the bounds and at the numbers in its code and data, then
+#' up every peak that those show, and then wherever a cubic between neighbouring
+#' points is not yet accurate. Heavy tails, several modes, jumps and integrable
+#' poles are all allowed. \eqn{Q} does not call `f` again.
 #'
 #' @section Limits:
 #' The error is absolute, so quantiles beyond a probability of \eqn{10^{-8}}
 #' from either end are rough. Where that error can't be met, you get an error
 #' that says why: the integral is infinite, mass lies beyond \eqn{10^{150}},
 #' 500,000 points don't resolve `f`, or the mass is too concentrated for double
-#' precision, as for a normal with mean \eqn{10^{10}} and sd 1.
+#' precision, as for a normal with mean \eqn{10^{10}} and sd 1. Doubles are
+#' far denser near 0 than near 1, so a steep pole at 1, as in Beta(5, 1/2), is
+#' refused too: invert the density of \eqn{1 - x} instead.
 #'
-#' No search sees everything. A second mode can be missed if its sd is under
-#' about a thousandth of its distance from zero, from the bounds and from the
-#' median of the rest. Close bounds make the search finer.
+#' No search sees everything. A second mode can be missed if it lies at none of
+#' the numbers that `f` names, and its sd is under about a thousandth of its
+#' distance from zero, from the bounds and from the median of the rest. Close
+#' bounds make the search finer.
 #'
 #' @param f A function of one number that returns its log density. `-Inf` means
 #'   that the density is zero. So does `NaN`, with a warning.
@@ -66,17 +69,17 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
       }
       values
     }
-    invert_density(evaluate, bounds, density$log)
+    invert_density(evaluate, bounds, density$log, landmarks(f, density$args))
   })
 }
 
-invert_density <- function(evaluate, bounds, log) {
+invert_density <- function(evaluate, bounds, log, landmarks) {
   ends <- bounds[is.finite(bounds)]
   grid <- list(
     x = ends, value = rep(Inf, length(ends)), bounds = bounds,
     evaluate = evaluate
   )
-  grid <- add_points(grid, first_search(bounds))
+  grid <- add_points(grid, c(first_search(bounds), landmarks))
   if (all(tried_values(grid) == -Inf)) {
     abort(c(
       "The density is zero or NaN at every point that was tried.",
@@ -166,7 +169,8 @@ quantile_function <- function(grid) {
 # The function keeps only its table, not `f` or the data.
 new_quantile_function <- function(table) {
   force(table)
-  structure(class = c("ergodic_quantiles", "function"), function(p) {
+  structure(class = c("ergodic_quantiles", "function"), function(p, ...) {
+    check_no_dots(...)
     check_supplied(p)
     expected <- "probabilities from 0 to 1"
     if (!is.numeric(p) && !identical(p, NA)) abort_argument("p", expected, p)

@@ -149,3 +149,14 @@ test_that("the result behaves as R's quantile functions do, and can be saved", {
   expect_identical(unserialize(serialize(quantile, NULL))(0.2), quantile(0.2))
   expect_output(print(quantile), "0.693")
 })
+
+test_that("a spike is found at a number in the code, a variable or the data", {
+  cdf <- function(at) \(x) (pnorm(x) + pnorm(x, at, 1e-4)) / 2
+  expect_inverts(\(x) log(dnorm(x) + dnorm(x, -37.3, 1e-4)), cdf(-37.3))
+  spike <- list(at = exp(1))
+  expect_inverts(\(x) log(dnorm(x) + dnorm(x, spike$at, 1e-4)), cdf(exp(1)))
+  expect_inverts(
+    \(x, m) sum(dnorm(x, m, c(1, 1e-4))), cdf(0.37), m = c(0, 0.37), log = FALSE
+  )
+  expect_refusal(inverse_cdf(\(x) -x^2)(0.5, lower.tail = FALSE), "lower.tail")
+})
