@@ -10,11 +10,30 @@ outcome_matrix <- function(y, arg = "y") {
   if (length(y) == 0 || NROW(y) == 0) abort("{.arg {arg}} is empty.")
   labels <- outcome_labels(y, arg)
   values <- if (is.data.frame(y)) {
+    check_text_columns(y, labels, arg)
     unlist(Map(numeric_column, y, labels), use.names = FALSE)
   } else {
     numeric_column(if (is.matrix(y)) c(y) else y, arg)
   }
   matrix(as.double(values), NROW(y), dimnames = list(NULL, labels))
+}
+
+# Text that is not misread numbers: whole lines of a file, or labels.
+check_text_columns <- function(y, labels, arg) {
+  for (j in which(vapply(y, \(x) is.character(x) || is.factor(x), TRUE))) {
+    values <- encodeString(setdiff(as.character(y[[j]]), NA))
+    remedy <- if (ncol(y) == 1 && any(grepl(";|\\\\t", values))) {
+      "If that is several columns, read the file with its own {.arg sep}."
+    } else if (!any(grepl("[0-9]", values))) {
+      "Every column of {.arg {arg}} is an outcome, so leave out any labels."
+    }
+    if (!is.null(remedy)) {
+      abort(c(
+        "{.arg {labels[j]}} must be numeric, not {.val {shorten(values, 3)}}.",
+        i = remedy
+      ))
+    }
+  }
 }
 
 outcome_labels <- function(y, arg) {

@@ -28,6 +28,7 @@ mvnormal_family <- function() {
 #'
 #' @param fit A fit from [gibbs_mvnormal()] that kept `theta` and `Sigma`.
 #' @param m The number of data sets, up to the number of draws.
+#' @param ... Must be empty.
 #' @return A list of `m` data sets, each in the form that the data had, with all
 #'   their rows.
 #' @examples
@@ -35,7 +36,8 @@ mvnormal_family <- function() {
 #' completed <- imputations(fit, m = 5)
 #' sapply(completed, function(data) coef(lm(Ozone ~ Temp, data)))
 #' @export
-imputations <- function(fit, m = 5) {
+imputations <- function(fit, m = 5, ...) {
+  check_no_dots(...)
   check_is_fit(fit)
   if (!identical(fit$model$family, "mvnormal")) {
     abort("{.arg fit} must come from {.fn gibbs_mvnormal}.")

@@ -30,6 +30,7 @@
 #' @param alpha A positive number, which each component gets. The components of
 #'   a mixture have no order until it is fitted, so a vector's values must be
 #'   equal there.
+#' @param ... Must be empty.
 #' @inherit priors return
 #' @examples
 #' guess <- matrix(c(625, 312.5, 312.5, 625), 2)
@@ -38,7 +39,8 @@
 #' prior_dirichlet(c(2, 2, 2))
 #' @name multivariate_priors
 #' @export
-prior_mvnormal <- function(mean, covariance) {
+prior_mvnormal <- function(mean, covariance, ...) {
+  check_no_dots(...)
   mean <- check_locations(mean)
   covariance <- check_covariance(covariance)
   if (!length(mean) %in% c(1, nrow(covariance))) {
@@ -55,7 +57,8 @@ prior_mvnormal <- function(mean, covariance) {
 
 #' @rdname multivariate_priors
 #' @export
-prior_inv_wishart <- function(df, scale) {
+prior_inv_wishart <- function(df, scale, ...) {
+  check_no_dots(...)
   df <- check_size(df)
   scale <- check_covariance(scale)
   if (df <= nrow(scale) - 1) {
@@ -66,7 +69,8 @@ prior_inv_wishart <- function(df, scale) {
 
 #' @rdname multivariate_priors
 #' @export
-prior_dirichlet <- function(alpha) {
+prior_dirichlet <- function(alpha, ...) {
+  check_no_dots(...)
   alpha <- as.vector(check_numbers(alpha, positive = TRUE))
   for (end in range(alpha)) check_size(end, arg = "alpha")
   new_prior("dirichlet", alpha = alpha)

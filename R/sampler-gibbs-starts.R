@@ -59,6 +59,7 @@ try_conditionals <- function(user, steps, start) {
     check_result(step, value, start[[name]], at())
     if (step$metropolis) {
       check_standing(step, value, at())
+      check_step_continuous(step, env)
       check_log_scale(step, env)
     }
     size <- size + length(start[[name]] %||% value)
@@ -181,6 +182,21 @@ step_density <- function(step, env) {
     eval(step_call(step), moved, env)
   }
   list(user = list(f = f), density = c(step_bounds(step, shape), log = TRUE))
+}
+
+check_step_continuous <- function(step, env) {
+  model <- c(step_density(step, env), custom = FALSE)
+  model$variables <- model$density$variables
+  tryCatch(
+    check_continuous(model, as.double(env[[step$name]])),
+    ergodic_error = function(error) {
+      abort(c(
+        "{step_title(step)} has density only at whole numbers, but
+         {.fn step_metropolis} is for continuous variables.",
+        i = "Write a conditional that draws it, as with {.fn sample}."
+      ))
+    }
+  )
 }
 
 # One that is never negative is probably not a logarithm.

@@ -68,6 +68,9 @@ gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
   shapes <- withr::with_seed(1, try_conditionals(user, steps, starts[[1]]))
   model <- gibbs_model(user, steps, shapes)
   walks <- any(vapply(steps, `[[`, TRUE, "metropolis"))
+  if (!walks && length(controls$init) == 1 && controls$chains > 1) {
+    model$description <- c(model$description, one_start_note)
+  }
   start <- function(chain) {
     if (walks && chain > length(starts)) {
       return(gibbs_point(model, disperse_steps(model, steps)))
@@ -76,6 +79,12 @@ gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
   }
   fit_model(model, controls, start, call)
 }
+
+# A conditional does not say which values are possible, so no start is made up.
+one_start_note <- paste(
+  "All chains began at one point.",
+  "A start for each would test for other modes."
+)
 
 #' A Metropolis step within a Gibbs sampler
 #'
@@ -100,6 +109,7 @@ gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
 #'   data by name.
 #' @param lower,upper Bounds: one for all of the variable's elements, one for
 #'   each, or some by name.
+#' @param ... Must be empty: the data go to [gibbs()].
 #' @return An element for the `conditionals` of [gibbs()].
 #' @examples
 #' # y ~ gamma(shape, rate), with exponential priors of mean 100
@@ -111,7 +121,8 @@ gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
 #' )
 #' gibbs(conditionals, y = islands, init = list(shape = 1))
 #' @export
-step_metropolis <- function(log_conditional, lower = -Inf, upper = Inf) {
+step_metropolis <- function(log_conditional, lower = -Inf, upper = Inf, ...) {
+  check_no_dots(...)
   check_supplied(log_conditional)
   if (!rlang::is_closure(log_conditional)) {
     expected <- "a function that you wrote"

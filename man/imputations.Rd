@@ -4,12 +4,14 @@
 \alias{imputations}
 \title{Fill in the missing cells}
 \usage{
-imputations(fit, m = 5)
+imputations(fit, m = 5, ...)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gibbs_mvnormal]{gibbs_mvnormal()}} that kept \code{theta} and \code{Sigma}.}
 
 \item{m}{The number of data sets, up to the number of draws.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A list of \code{m} data sets, each in the form that the data had, with all

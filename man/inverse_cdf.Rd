@@ -35,10 +35,10 @@ The result is a function \eqn{Q} with \eqn{|F(Q(p)) - p| < 10^{-8}}. If
 \eqn{U} is uniform on (0, 1), then \eqn{Q(U)} has the density \eqn{f}.
 
 \code{f} is called at some tens of thousands of points, one at a time: first on
-grids about zero and the bounds, then up every peak that those show, and then
-wherever a cubic between neighbouring points is not yet accurate. Heavy
-tails, several modes, jumps and integrable poles are all allowed. \eqn{Q}
-does not call \code{f} again.
+grids about zero and the bounds and at the numbers in its code and data, then
+up every peak that those show, and then wherever a cubic between neighbouring
+points is not yet accurate. Heavy tails, several modes, jumps and integrable
+poles are all allowed. \eqn{Q} does not call \code{f} again.
 }
 \section{Limits}{
 
@@ -46,11 +46,14 @@ The error is absolute, so quantiles beyond a probability of \eqn{10^{-8}}
 from either end are rough. Where that error can't be met, you get an error
 that says why: the integral is infinite, mass lies beyond \eqn{10^{150}},
 500,000 points don't resolve \code{f}, or the mass is too concentrated for double
-precision, as for a normal with mean \eqn{10^{10}} and sd 1.
+precision, as for a normal with mean \eqn{10^{10}} and sd 1. Doubles are
+far denser near 0 than near 1, so a steep pole at 1, as in Beta(5, 1/2), is
+refused too: invert the density of \eqn{1 - x} instead.
 
-No search sees everything. A second mode can be missed if its sd is under
-about a thousandth of its distance from zero, from the bounds and from the
-median of the rest. Close bounds make the search finer.
+No search sees everything. A second mode can be missed if it lies at none of
+the numbers that \code{f} names, and its sd is under about a thousandth of its
+distance from zero, from the bounds and from the median of the rest. Close
+bounds make the search finer.
 }
 
 \examples{

@@ -7,17 +7,19 @@
 \alias{prior_dirichlet}
 \title{Priors for mean vectors, covariance matrices and weights}
 \usage{
-prior_mvnormal(mean, covariance)
+prior_mvnormal(mean, covariance, ...)
 
-prior_inv_wishart(df, scale)
+prior_inv_wishart(df, scale, ...)
 
-prior_dirichlet(alpha)
+prior_dirichlet(alpha, ...)
 }
 \arguments{
 \item{mean}{A value for each column, or one for all.}
 
 \item{covariance, scale}{A symmetric, positive definite matrix. With one
 column, a number will do.}
+
+\item{...}{Must be empty.}
 
 \item{df}{Degrees of freedom, above \eqn{p - 1}.}
 

@@ -4,7 +4,7 @@
 \alias{step_metropolis}
 \title{A Metropolis step within a Gibbs sampler}
 \usage{
-step_metropolis(log_conditional, lower = -Inf, upper = Inf)
+step_metropolis(log_conditional, lower = -Inf, upper = Inf, ...)
 }
 \arguments{
 \item{log_conditional}{A function that returns one number. It takes its own
@@ -13,6 +13,8 @@ data by name.}
 
 \item{lower, upper}{Bounds: one for all of the variable's elements, one for
 each, or some by name.}
+
+\item{...}{Must be empty: the data go to \code{\link[=gibbs]{gibbs()}}.}
 }
 \value{
 An element for the \code{conditionals} of \code{\link[=gibbs]{gibbs()}}.

@@ -33,8 +33,9 @@ earns a warning.}
 
 \item{starts}{The number of starts, up to 1,000.}
 
-\item{seed}{Seeds the starts, and leaves R's own generator untouched. \code{NULL}
-uses R's generator.}
+\item{seed}{Seeds the starts, and leaves R's own generator untouched. It is
+fixed by default, so that the same data always give the same estimates. To
+try other starts, change it, or give \code{NULL}, which follows \code{\link[=set.seed]{set.seed()}}.}
 
 \item{quiet}{\code{TRUE} silences messages, but never warnings.}
 }

@@ -237,3 +237,15 @@ test_that("the log likelihood is that of each row's observed cells", {
   })
   expect_equal(mvnormal_log_lik(fit)[123, ], unname(exact))
 })
+
+test_that("labels, misread numbers and unknown arguments are told apart", {
+  expect_refusal(gibbs_mvnormal(iris), "setosa.*leave out")
+  for (file in c("a;b\n1;2", "a\tb\n1\t2")) {
+    expect_refusal(gibbs_mvnormal(read.csv(text = file)), "`sep`")
+  }
+  expect_refusal(gibbs_mvnormal(data.frame(a = c("1,5", "2,5"))), "decimal")
+  expect_refusal(imputations(NULL, n = 3), "no argument `n`")
+  expect_refusal(prior_mvnormal(0, sigma = 1), "no argument `sigma`")
+  expect_refusal(prior_inv_wishart(nu = 3, 1), "no argument `nu`")
+  expect_refusal(prior_dirichlet(1, k = 3), "no argument `k`")
+})

@@ -241,3 +241,15 @@ test_that("bad arguments are named", {
   expect_refusal(gibbs(rep(list(\() 1), 1001)), "over 1,000")
   expect_refusal(gibbs(list(a = \() numeric(2e6))), "over 1,000,000")
 })
+
+test_that("a Metropolis step refuses a discrete variable", {
+  step <- step_metropolis(\(k) dpois(k, 5, log = TRUE), lower = 0)
+  expect_refusal(tiny(list(k = step), 3), "`k` has density only at whole")
+  expect_refusal(step_metropolis(\(x) -x, lowr = 0), "Did you mean `lower`")
+})
+
+test_that("a fit says when its chains shared one start", {
+  printed <- \(...) toString(capture.output(tiny(list(a = \(a) a), ...)))
+  expect_match(printed(1), "began at one point")
+  expect_false(grepl("one point", printed(list(1, 2), chains = 2)))
+})
