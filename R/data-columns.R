@@ -22,6 +22,10 @@ abort_text_column <- function(x, name) {
   remedy <- if (length(bad) == 0) {
     "Its values all read as numbers, such as {.val {utils::head(values, 3)}}:
      convert it with {.code as.numeric(as.character(...))}."
+  } else if (any(grepl("[0-9],[0-9]{3}([^0-9]|$)", bad))) {
+    "If the commas separate thousands, remove them with
+     {.code as.numeric(gsub(\",\", \"\", ...))}. If they are decimal marks, read
+     the file with {.code dec = \",\"}."
   } else if (any(grepl("[0-9],[0-9]", bad))) {
     "If the commas are decimal marks, read the file with {.code dec = \",\"}."
   } else {
@@ -60,6 +64,8 @@ as_factor <- function(x) {
   structure(codes, levels = labels, class = "factor")
 }
 
+trim_labels <- function(labels) trimws(labels, whitespace = "[\\h\\v]")
+
 tidy_labels <- function(labels, name, quiet) {
   unreadable <- encodeString(labels[!validEnc(labels)])
   if (length(unreadable) > 0) {
@@ -68,7 +74,7 @@ tidy_labels <- function(labels, name, quiet) {
       i = "Read the file with its {.arg fileEncoding}."
     ))
   }
-  tidy <- trimws(labels, whitespace = "[\\h\\v]")
+  tidy <- trim_labels(labels)
   tidy[tidy == ""] <- NA
   padded <- labels[which(tidy != labels)]
   if (length(padded) > 0) {
@@ -96,11 +102,48 @@ formula_column <- function(term, data, env) {
   rlang::try_fetch(eval(term, data, env), error = function(error) {
     absent <- setdiff(all.vars(term), names(data))
     absent <- absent[!vapply(absent, exists, TRUE, envir = env)]
-    if (length(absent) > 0 && !is.null(data)) {
-      abort_unknown("`data` column", absent[1], names(data))
-    }
+    if (length(absent) > 0) abort_absent_column(absent[1], data)
     abort(
       "Can't evaluate {.code {deparse1(term)}} in the formula.", parent = error
     )
+  })
+}
+
+abort_absent_column <- function(name, data) {
+  if (is.null(data)) {
+    abort(c(
+      "There is no variable {.code {name}}.",
+      i = "If it is a column, give its data frame as {.arg data}."
+    ))
+  }
+  columns <- names(data)
+  # read.csv() turns the separators in a header into dots.
+  if (length(columns) == 1 && grepl("[.;|\t]", columns, useBytes = TRUE) &&
+        grepl(name, columns, fixed = TRUE, useBytes = TRUE)) {
+    abort(c(
+      "{.arg data} has no column {.code {name}}, only {.val {columns}}.",
+      i = "If that is several columns in one, read the file with its separator,
+           such as {.code sep = \";\"} or {.code sep = \"\\t\"}."
+    ))
+  }
+  abort_unknown("`data` column", name, columns)
+}
+
+# Evaluates a sampler's argument `x`, which the user wrote as `expr`, perhaps
+# taking the columns of `data` to be in reach. `term` ends the right formula.
+check_not_column <- function(x, expr, data, term) {
+  if (missing(x)) {
+    return(invisible())
+  }
+  withCallingHandlers(x, simpleError = function(error) {
+    column <- intersect(all.vars(expr), colnames(data))[1]
+    if (!is.na(column)) {
+      abort(c(
+        "{.code {column}} is a column of {.arg data}, which only a formula can
+         name.",
+        i = "Write {.code {deparse1(expr, backtick = TRUE)} ~ {term}}, or give
+             vectors without {.arg data}."
+      ))
+    }
   })
 }

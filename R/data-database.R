@@ -15,6 +15,7 @@ database_groups <- function(formula, data, quiet) {
     factor(rep(outcome, nrow(parts)))
   }
   group <- droplevels(group)
+  if (nlevels(group) == 0 && !is.na(whole$high)) abort_unlabelled(outcome, term)
   parts <- lapply(parts[names(parts) != "ergodic_group"], as.double)
   moments <- pool_moments(parts, group)
   check_moments(moments, outcome)

@@ -95,12 +95,20 @@ reduce_rows <- function(y, group, outcome, quiet, group_term = NULL) {
   moments <- .Call(C_moments, y, if (is.factor(group)) group, length(labels))
   rownames(moments) <- c("n", "mean", "squares", "min", "max", "extremes")
   used <- moments["n", ] > 0
+  if (!any(used) && !all(is.na(y))) abort_unlabelled(outcome, group_term)
   moments <- as.list(as.data.frame(t(moments[, used, drop = FALSE])))
   check_moments(moments, outcome)
   inform_dropped(length(y) - sum(moments$n), outcome, is.factor(group), quiet)
   new_groups(
     labels[used], moments$n, moments$mean, moments$squares, outcome,
     list(list(y = y, group = group)), group_term
+  )
+}
+
+abort_unlabelled <- function(outcome, term) {
+  abort(
+    "{.arg {deparse1(term)}} is missing or blank for every observation of
+     {.arg {outcome}}."
   )
 }
 

@@ -4,6 +4,7 @@
 #' kept or thinned away. A draw from a full conditional is always accepted.
 #'
 #' @param fit A fit.
+#' @param ... Must be empty.
 #' @return A rate for each chain. Where an iteration has several Metropolis
 #'   steps, a matrix with a row for each chain and a column for each step.
 #' @examples
@@ -11,7 +12,8 @@
 #'                   proposal = proposal_normal(2.4))
 #' acceptance_rate(fit)
 #' @export
-acceptance_rate <- function(fit) {
+acceptance_rate <- function(fit, ...) {
+  check_no_dots(...)
   check_is_fit(fit)
   counts <- fit_tallies(fit)
   steps <- base_names(colnames(counts)) == "accepted"

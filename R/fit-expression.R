@@ -3,6 +3,7 @@
 # It means what it would for one draw at a time. fit-vectorise.R gets the same
 # answer from whole columns, where it knows every function in the expression.
 evaluate_draws <- function(quosure, scope, count, vectorise = TRUE) {
+  check_no_assignment(rlang::quo_get_expr(quosure))
   context <- new_context(quosure, scope, count)
   expr <- resolve_names(rlang::quo_get_expr(quosure), context)
   value <- if (vectorise) try_vectorise(expr, context)
@@ -10,6 +11,20 @@ evaluate_draws <- function(quosure, scope, count, vectorise = TRUE) {
     return(value)
   }
   evaluate_each(expr, context, rlang::as_label(quosure))
+}
+
+# R reads `x<-1` as an assignment, which is meant only where statements stand.
+check_no_assignment <- function(expr) {
+  if (rlang::is_call(expr, "<-")) {
+    abort(c(
+      "{.code {deparse1(expr)}} is an assignment, not a comparison.",
+      i = "To compare with a negative number, write {.code < -} with a space.
+           To assign, put the statements in braces."
+    ))
+  }
+  if (is.call(expr) && !rlang::is_call(expr, c("{", "function", "quote"))) {
+    lapply(as.list(expr), check_no_assignment)
+  }
 }
 
 # `batches` binds each variable, and reads it only if it is used. `local` are

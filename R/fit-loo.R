@@ -34,6 +34,12 @@ pointwise_log_lik <- function(fit) {
   if (fit$model$prior_only) {
     abort("{.arg x} was drawn from the prior, so no row can be left out of it.")
   }
+  if (draw_count(fit) < 2) {
+    abort(c(
+      "{.arg x} has one draw, which is too few to leave a row out.",
+      i = "Get more with {.fn extend}."
+    ))
+  }
   rows <- stats::nobs(fit)
   if (!is.na(rows)) check_memory(draw_count(fit), 4 * rows, "draws")
   method <- model_family(fit$model)$log_lik %||% group_log_lik

@@ -39,9 +39,18 @@ variable_means <- function(fit) {
 #' @exportS3Method stats::vcov ergodic_fit
 vcov.ergodic_fit <- function(object, variables = NULL, ...) {
   check_no_dots(...)
-  draws <- as.matrix(object, variables)
-  check_memory(ncol(draws), ncol(draws), "variables")
-  stats::cov(draws)
+  draws <- as.array(object, variables)
+  count <- draw_count(object)
+  size <- dim(draws)[3]
+  check_memory(size, size, "variables")
+  # A BLAS product is faster than cov(). Taken about the first draw, it loses
+  # nothing to an offset, and is exactly zero for a constant.
+  gaps <- draws - rep.int(draws[1, 1, ], rep.int(count, size))
+  attributes(gaps) <- list(
+    dim = c(count, size), dimnames = list(NULL, dimnames(draws)[[3]])
+  )
+  squares <- crossprod(gaps) - count * tcrossprod(colMeans(gaps))
+  squares / if (count > 1) count - 1 else NA
 }
 
 #' @rdname fit_methods

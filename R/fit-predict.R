@@ -4,6 +4,14 @@
 #' each group for each draw of the parameters. It uses R's generator, so
 #' [set.seed()] makes it repeatable.
 #'
+#' With \eqn{\phi} for all the parameters, a new observation has the density
+#' \deqn{p(\tilde y \mid y) = \int p(\tilde y \mid \phi)\, p(\phi \mid y)\,
+#'   d\phi.}{p(y_new | y) = integral of p(y_new | phi) p(phi | y) over phi.}
+#' So row \eqn{s} holds \eqn{\theta_j + \sigma_j e} for group \eqn{j}, with the
+#' parameters of draw \eqn{s} and a standard normal or t error \eqn{e}. In
+#' [gibbs_hierarchical()] an unseen label is a new group, whose \eqn{\theta_j}
+#' is first drawn from \eqn{N(\mu, \tau^2)}.
+#'
 #' @param object A fit of a model with data.
 #' @param newdata The groups to predict: their labels, or a data frame with the
 #'   grouping column. `NULL` gives each group once.
@@ -75,7 +83,10 @@ new_labels <- function(data, newdata) {
   if (!is.atomic(newdata) || length(newdata) == 0) {
     abort_argument("newdata", "group labels or a data frame", newdata)
   }
-  trimws(as.character(plain_column(newdata)))
+  if (is.numeric(newdata) && !is.object(newdata)) {
+    return(number_labels(newdata, data$labels))
+  }
+  trim_labels(as.character(plain_column(newdata)))
 }
 
 group_column <- function(term, newdata) {

@@ -5,7 +5,8 @@
 #' @section Expressions:
 #' An expression means what it would for one draw at a time, with `theta` a
 #' named vector and `Sigma` a matrix: `min(theta)` is the smallest in each draw.
-#' Names that are not variables of the fit come from where you wrote it.
+#' Names that are not variables of the fit come from where you wrote it. An
+#' assignment must stand in braces, since `x<-1` is so often meant as `x < -1`.
 #'
 #' An index on a variable is a label, never a position: `theta[46]`,
 #' `theta["46"]` and `theta[["46"]]` are the group labelled 46, or an error, and
@@ -26,6 +27,7 @@
 #'   Fits that share a seed are not independent, and are refused.
 #' @param expr An expression that is `TRUE` or `FALSE` at each draw, or a
 #'   logical vector.
+#' @param ... Must be empty.
 #' @return A number for each element of `expr`, which prints with its Monte
 #'   Carlo error. That error is its attribute `"mcse"`.
 #' @examples
@@ -37,7 +39,8 @@
 #' fits <- lapply(split(math_scores$score, math_scores$school), gibbs_normal)
 #' probability(fits, school1$sigma > school2$sigma)
 #' @export
-probability <- function(fit, expr) {
+probability <- function(fit, expr, ...) {
+  check_no_dots(...)
   check_supplied(fit)
   check_supplied(expr)
   quosure <- rlang::enquo0(expr)

@@ -123,10 +123,13 @@ names_positions <- function(index, labels) {
     identical(match(names(index), labels), as.vector(index))
 }
 
-# 100000 picks the label "100000" as well as "1e+05".
+# A number picks its label however that is written: "100000", "1e+05" or "007".
 number_labels <- function(index, labels) {
   text <- as.character(index)
   absent <- !text %in% labels
-  text[absent] <- sprintf("%.15g", as.double(index[absent]))
+  numbers <- as.double(index[absent])
+  found <- match(numbers, suppressWarnings(as.double(labels)))
+  text[absent] <- ifelse(is.na(found), sprintf("%.15g", numbers), labels[found])
+  text[is.na(index)] <- NA
   text
 }

@@ -62,9 +62,18 @@ replicate_groups <- function(fit, group, count) {
   parameters <- group_parameters(
     pick_draws(fit, picked), fit$model$data$labels[used]
   )
+  mean <- unname(parameters$mean)
+  sd <- unname(parameters$sd)
+  df <- parameters$df
+  # The package's own normal variates cost a fraction of what rnorm()'s do.
+  streams <- .Call(C_streams, sample.int(.Machine$integer.max, 1), count)
   lapply(seq_len(count), function(i) {
-    errors <- draw_errors(length(group), parameters$df[i])
-    parameters$mean[i, ][group] + parameters$sd[i, ][group] * errors
+    errors <- if (is.null(df)) {
+      .Call(C_variates, streams[[i]], length(group), 2L, 1)
+    } else {
+      stats::rt(length(group), df[i])
+    }
+    mean[i, ][group] + sd[i, ][group] * errors
   })
 }
 

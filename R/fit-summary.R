@@ -4,6 +4,17 @@
 #' effective sample sizes are the rank-normalised ones of Vehtari and others
 #' (2021), and equal those of the posterior package.
 #'
+#' For \eqn{S} draws with autocorrelations \eqn{\rho_t}, in half-chains of
+#' length \eqn{n} with mean variance \eqn{W} and whose means have variance
+#' \eqn{B},
+#' \deqn{\mathrm{ESS} = \frac{S}{1 + 2 \sum_{t \ge 1} \rho_t}, \qquad
+#'   \hat R = \sqrt{\frac{n - 1}{n} + \frac{B}{W}}.}{
+#'   ESS = S / (1 + 2 sum(rho_t)),  R-hat = sqrt((n - 1) / n + B / W).}
+#' `mcse_mean` is \eqn{\mathrm{sd} / \sqrt{\mathrm{ESS}}}{sd / sqrt(ESS)} for
+#' the draws themselves. `ess_bulk` takes the normal scores of their ranks, and
+#' `ess_tail` the worse of the indicators of the 5% and 95% quantiles. `rhat` is
+#' the worse for the scores of the draws and of their distances from the median.
+#'
 #' Diagnostics are `NA` for a variable that is constant or not finite, and for
 #' chains of under six draws.
 #'

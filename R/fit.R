@@ -19,6 +19,11 @@
 #' * `controls`: the [run controls][run_controls] as they were resolved. Its
 #'   `seed` repeats the run.
 #' * `interrupted`: whether the run was cut short.
+#' @examples
+#' fit <- gibbs_normal(midge)
+#' fit$prior
+#' again <- update(fit, seed = fit$controls$seed)
+#' identical(as.array(again), as.array(fit))
 #' @name ergodic_fit
 NULL
 

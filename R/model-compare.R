@@ -85,6 +85,7 @@ gibbs_compare <- function(x, y = NULL, data = NULL, prior = list(), ...,
   unequal <- check_choice(variance, c("equal", "unequal")) == "unequal"
   id <- rlang::enquo(id)
   paired <- check_pairing(check_flag(paired), id, unequal)
+  check_not_column(x, substitute(x), data, "group")
   groups <- if (missing(x) && prior_only) {
     labels <- if (paired) "difference" else c("x", "y")
     put_reference_second(empty_groups(labels), reference)
@@ -95,7 +96,12 @@ gibbs_compare <- function(x, y = NULL, data = NULL, prior = list(), ...,
   }
   family <- if (paired) "paired" else "compare"
   form <- samples_form(family, groups, likelihood, unequal)
-  fit_samples(form, groups, prior, prior_only, controls, match.call())
+  call <- match.call()
+  # Data that follow a formula unnamed get their name, for update() to replace.
+  if (is.list(y) && !missing(x) && inherits(x, "formula")) {
+    names(call)[names(call) == "y"] <- "data"
+  }
+  fit_samples(form, groups, prior, prior_only, controls, call)
 }
 
 # As in t.test(), the data may follow a formula unnamed.
@@ -154,7 +160,7 @@ put_reference_second <- function(groups, reference) {
     return(groups)
   }
   if (is.atomic(reference) && length(reference) == 1) {
-    reference <- as.character(reference)
+    reference <- new_labels(groups, reference)
   }
   if (length(reference) != 1) abort_argument("reference", "a label", reference)
   if (check_choice(reference, groups$labels) == groups$labels[1]) {

@@ -80,6 +80,7 @@ gibbs_hierarchical <- function(y, data = NULL, prior = list(), ...,
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)
+  check_not_column(y, substitute(y), data, "group")
   groups <- if (missing(y) && prior_only) {
     empty_groups(c("1", "2"))
   } else {

@@ -81,6 +81,7 @@ gibbs_normal <- function(y, data = NULL, prior = list(), ...,
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)
+  check_not_column(y, substitute(y), data, "1")
   groups <- if (missing(y) && prior_only) {
     empty_groups("y")
   } else {

@@ -22,6 +22,10 @@
 #' of `sigma2`. `prior_gamma()` is for degrees of freedom and other positive
 #' quantities. `prior_fixed()` says that the variable is known.
 #'
+#' In [gibbs_compare()] with unequal variances, the key `sigma2` gives each
+#' group the same prior, and `"sigma2[label]"` or `"sigma[label]"` gives one
+#' group its own.
+#'
 #' An improper prior is refused where the posterior would be improper too. For
 #' several outcomes and for mixtures, see [multivariate_priors].
 #'
@@ -70,7 +74,10 @@ prior_conjugate <- function(mean, n, ...) {
 
 #' @rdname priors
 #' @export
-prior_flat <- function() new_prior("flat")
+prior_flat <- function(...) {
+  check_no_dots(...)
+  new_prior("flat")
+}
 
 #' @rdname priors
 #' @export
@@ -92,7 +99,10 @@ prior_inv_gamma <- function(shape, scale, ...) {
 
 #' @rdname priors
 #' @export
-prior_jeffreys <- function() new_prior("jeffreys")
+prior_jeffreys <- function(...) {
+  check_no_dots(...)
+  new_prior("jeffreys")
+}
 
 #' @rdname priors
 #' @export
@@ -110,7 +120,8 @@ prior_gamma <- function(shape, rate, ...) {
 
 #' @rdname priors
 #' @export
-prior_fixed <- function(value) {
+prior_fixed <- function(value, ...) {
+  check_no_dots(...)
   new_prior("fixed", value = check_numbers(value))
 }
 

@@ -41,6 +41,12 @@
 #'
 #' @section Conditions:
 #' Errors inherit from `ergodic_error`, and warnings from `ergodic_warning`.
+#' @examples
+#' fit <- gibbs_normal(midge, draws = 800, chains = 2, keep = "theta", seed = 1)
+#' dim(as.array(fit))
+#'
+#' # One start for each chain
+#' gibbs_normal(midge, chains = 2, init = list(c(theta = 0), c(theta = 5)))
 #' @name run_controls
 NULL
 

@@ -17,7 +17,8 @@ fit_model <- function(model, controls, start, call, prior = NULL) {
   )
   fit <- list(
     format = fit_format, call = call, model = model, prior = prior,
-    engine = if (model$calls_r) "r" else "compiled", controls = controls
+    engine = model$engine %||% if (model$calls_r) "r" else "compiled",
+    controls = controls
   )
   check_fit(structure(c(fit, run), class = "ergodic_fit"))
 }

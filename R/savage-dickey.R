@@ -25,6 +25,7 @@
 #' @param variable The name of a variable that has a prior. `"difference"` and
 #'   `"delta"` stand in for each other, as do a variance and its root.
 #' @param at The point value.
+#' @param ... Must be empty.
 #' @return A number: above 1 it favours `variable = at`. It prints its direction
 #'   in words. The attribute `"log"` is its logarithm, which holds where the
 #'   number underflows, and `"mcse"` is that logarithm's Monte Carlo error.
@@ -35,7 +36,8 @@
 #' ))
 #' savage_dickey(fit, "difference", at = 0)
 #' @export
-savage_dickey <- function(fit, variable, at = 0) {
+savage_dickey <- function(fit, variable, at = 0, ...) {
+  check_no_dots(...)
   check_is_fit(fit)
   evidence <- model_family(fit$model)$evidence
   if (is.null(evidence)) {

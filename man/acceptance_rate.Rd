@@ -4,10 +4,12 @@
 \alias{acceptance_rate}
 \title{Acceptance rate}
 \usage{
-acceptance_rate(fit)
+acceptance_rate(fit, ...)
 }
 \arguments{
 \item{fit}{A fit.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A rate for each chain. Where an iteration has several Metropolis

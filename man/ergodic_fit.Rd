@@ -26,3 +26,9 @@ chain by note array. \code{metropolis()} records the \code{log_density}.
 \item \code{interrupted}: whether the run was cut short.
 }
 }
+\examples{
+fit <- gibbs_normal(midge)
+fit$prior
+again <- update(fit, seed = fit$controls$seed)
+identical(as.array(again), as.array(fit))
+}

@@ -24,6 +24,15 @@ Draws from the posterior predictive distribution: one new observation from
 each group for each draw of the parameters. It uses R's generator, so
 \code{\link[=set.seed]{set.seed()}} makes it repeatable.
 }
+\details{
+With \eqn{\phi} for all the parameters, a new observation has the density
+\deqn{p(\tilde y \mid y) = \int p(\tilde y \mid \phi)\, p(\phi \mid y)\,
+  d\phi.}{p(y_new | y) = integral of p(y_new | phi) p(phi | y) over phi.}
+So row \eqn{s} holds \eqn{\theta_j + \sigma_j e} for group \eqn{j}, with the
+parameters of draw \eqn{s} and a standard normal or t error \eqn{e}. In
+\code{\link[=gibbs_hierarchical]{gibbs_hierarchical()}} an unseen label is a new group, whose \eqn{\theta_j}
+is first drawn from \eqn{N(\mu, \tau^2)}.
+}
 \examples{
 fit <- gibbs_compare(score ~ school, data = math_scores)
 new_scores <- predict(fit)

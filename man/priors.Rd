@@ -17,19 +17,19 @@ prior_normal(mean, sd, ..., variance, precision)
 
 prior_conjugate(mean, n, ...)
 
-prior_flat()
+prior_flat(...)
 
 prior_inv_chisq(df, variance, ...)
 
 prior_inv_gamma(shape, scale, ...)
 
-prior_jeffreys()
+prior_jeffreys(...)
 
 prior_half_t(df, scale, ...)
 
 prior_gamma(shape, rate, ...)
 
-prior_fixed(value)
+prior_fixed(value, ...)
 }
 \arguments{
 \item{mean}{The prior mean. For \code{prior_conjugate()} on several outcomes, a
@@ -81,6 +81,10 @@ For a variance \eqn{\sigma^2}:
 \code{prior_half_t()} is for a standard deviation, so its key is \code{sigma} in place
 of \code{sigma2}. \code{prior_gamma()} is for degrees of freedom and other positive
 quantities. \code{prior_fixed()} says that the variable is known.
+
+In \code{\link[=gibbs_compare]{gibbs_compare()}} with unequal variances, the key \code{sigma2} gives each
+group the same prior, and \code{"sigma2[label]"} or \code{"sigma[label]"} gives one
+group its own.
 
 An improper prior is refused where the posterior would be improper too. For
 several outcomes and for mixtures, see \link{multivariate_priors}.

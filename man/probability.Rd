@@ -4,7 +4,7 @@
 \alias{probability}
 \title{Posterior probability of a statement}
 \usage{
-probability(fit, expr)
+probability(fit, expr, ...)
 }
 \arguments{
 \item{fit}{A fit, or a named list of independent fits, whose variables then
@@ -13,6 +13,8 @@ Fits that share a seed are not independent, and are refused.}
 
 \item{expr}{An expression that is \code{TRUE} or \code{FALSE} at each draw, or a
 logical vector.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A number for each element of \code{expr}, which prints with its Monte
@@ -25,7 +27,8 @@ The share of draws in which \code{expr} is true, with its Monte Carlo error.
 
 An expression means what it would for one draw at a time, with \code{theta} a
 named vector and \code{Sigma} a matrix: \code{min(theta)} is the smallest in each draw.
-Names that are not variables of the fit come from where you wrote it.
+Names that are not variables of the fit come from where you wrote it. An
+assignment must stand in braces, since \code{x<-1} is so often meant as \code{x < -1}.
 
 An index on a variable is a label, never a position: \code{theta[46]},
 \code{theta["46"]} and \code{theta[["46"]]} are the group labelled 46, or an error, and

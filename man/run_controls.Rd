@@ -64,3 +64,10 @@ before it starts.
 Errors inherit from \code{ergodic_error}, and warnings from \code{ergodic_warning}.
 }
 
+\examples{
+fit <- gibbs_normal(midge, draws = 800, chains = 2, keep = "theta", seed = 1)
+dim(as.array(fit))
+
+# One start for each chain
+gibbs_normal(midge, chains = 2, init = list(c(theta = 0), c(theta = 5)))
+}

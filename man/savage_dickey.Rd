@@ -4,7 +4,7 @@
 \alias{savage_dickey}
 \title{Bayes factor for a point value}
 \usage{
-savage_dickey(fit, variable, at = 0)
+savage_dickey(fit, variable, at = 0, ...)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=gibbs_normal]{gibbs_normal()}}, \code{\link[=gibbs_compare]{gibbs_compare()}} or
@@ -14,6 +14,8 @@ savage_dickey(fit, variable, at = 0)
 \code{"delta"} stand in for each other, as do a variance and its root.}
 
 \item{at}{The point value.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A number: above 1 it favours \code{variable = at}. It prints its direction

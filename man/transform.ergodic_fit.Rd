@@ -24,7 +24,8 @@ summaries, plots, later expressions and \code{\link[=extend]{extend()}}.
 
 An expression means what it would for one draw at a time, with \code{theta} a
 named vector and \code{Sigma} a matrix: \code{min(theta)} is the smallest in each draw.
-Names that are not variables of the fit come from where you wrote it.
+Names that are not variables of the fit come from where you wrote it. An
+assignment must stand in braces, since \code{x<-1} is so often meant as \code{x < -1}.
 
 An index on a variable is a label, never a position: \code{theta[46]},
 \code{theta["46"]} and \code{theta[["46"]]} are the group labelled 46, or an error, and

@@ -1,0 +1,88 @@
+# Slips that people make at the console, and what they are told.
+expect_told <- function(code, words) {
+  testthat::expect_error(code, words, fixed = TRUE, class = "ergodic_error")
+}
+
+schools <- gibbs_compare(score ~ school, math_scores, draws = 500, seed = 1)
+
+test_that("a comparison that R reads as an assignment is refused", {
+  typed <- c(
+    "difference<-1|difference>1", "difference>1|difference<-1",
+    "(difference<-1)|(difference>1)", "sum(theta<-1) > 0"
+  )
+  for (expr in lapply(typed, str2lang)) {
+    expect_told(do.call(probability, list(schools, expr)), "`< -`")
+    expect_told(do.call(transform, list(schools, far = expr)), "`< -`")
+  }
+  braced <- probability(schools, {
+    size <- abs(difference)
+    size > 1
+  })
+  expect_equal(braced, probability(schools, difference < -1 | difference > 1))
+})
+
+test_that("an unknown argument is named", {
+  expect_told(probability(schools, mu > 0, level = 0.9), "`level`")
+  expect_told(savage_dickey(schools, "mu", null = 0), "`null`")
+  expect_told(acceptance_rate(schools, chain = 1), "`chain`")
+  expect_told(prior_flat(lower = 0), "`lower`")
+  expect_told(prior_jeffreys(df = 1), "`df`")
+  expect_told(prior_fixed(1, sd = 2), "`sd`")
+})
+
+test_that("columns named outside a formula, or without data, are explained", {
+  expect_told(gibbs_normal(score, data = math_scores), "`score ~ 1`")
+  expect_told(gibbs_normal(log(score), math_scores), "`log(score) ~ 1`")
+  expect_told(gibbs_compare(score, school, math_scores), "`score ~ group`")
+  expect_told(gibbs_hierarchical(score, math_scores), "`score ~ group`")
+  expect_error(gibbs_normal(stop("mine"), math_scores), "^mine$")
+  expect_told(gibbs_compare(score ~ school), "as `data`")
+})
+
+test_that("badly read files are explained", {
+  read <- function(...) utils::read.csv(text = c(...))
+  for (sep in c(";", "\t")) {
+    joined <- read(paste(c("group", "a", "b"), c("score", 1, 2), sep = sep))
+    expect_told(gibbs_compare(score ~ group, joined), "sep =")
+  }
+  expect_told(gibbs_normal(score ~ 1, read("scores", 1, 2)), "Did you mean")
+  expect_told(
+    gibbs_compare(score ~ group, read("score,group", "1,", "2,")),
+    "`group` is missing or blank"
+  )
+  expect_told(gibbs_normal(c("1,234", "987")), "thousands")
+  expect_told(gibbs_normal(c("1,234", "987")), "dec =")
+})
+
+test_that("one draw is too few to leave a row out", {
+  skip_if_not_installed("loo")
+  fit <- suppressWarnings(gibbs_normal(midge, draws = 1, chains = 1))
+  expect_told(loo::loo(fit), "one draw")
+})
+
+test_that("a known group is not taken for a new one, however it is written", {
+  y <- rep(c(0, 50, 100), each = 4) + c(-1, 0, 0.5, 1)
+  predicted <- function(labels, newdata) {
+    group <- rep(labels, each = 4)
+    fit <- gibbs_hierarchical(y ~ group, seed = 1, quiet = TRUE)
+    mean(predict(fit, data.frame(group = newdata)))
+  }
+  expect_lt(predicted(1:3 * 100000L, 1e5), 5)
+  expect_lt(predicted(1:3 * 1e5, 100000L), 5)
+  expect_lt(predicted(c("007", "008", "009"), 7), 5)
+  expect_lt(predicted(c("a\u00a0", "b", "c"), "a\u00a0"), 5)
+
+  group <- rep(1:2 * 100000L, each = 4)
+  expect_gt(coef(gibbs_compare(y[1:8] ~ group, reference = 1e5))[["delta"]], 0)
+})
+
+test_that("update() replaces data that followed the formula unnamed", {
+  expect_identical(nobs(update(schools, data = math_scores[-1, ])), 58L)
+})
+
+test_that("vcov() is the covariance of the draws, far from zero too", {
+  fit <- gibbs_normal(midge + 1e6, seed = 1)
+  expect_equal(vcov(fit), cov(as.matrix(fit)))
+  known <- gibbs_normal(midge, prior = list(sigma2 = prior_fixed(var(midge))))
+  expect_identical(c(vcov(known, "sigma2")), 0)
+})
