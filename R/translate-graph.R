@@ -124,66 +124,18 @@ operate <- function(op, ..., guard = tape$path$guard) {
   remember(key, record("map", size, operands, op, guard = guard, args = args))
 }
 
-# A batch's own cells must keep their lanes, by which recurrences are ordered.
-may_repeat <- function(x) {
-  is_traced(x) && length(x$cells) > 32 && !is_run(x$cells) &&
-    max(x$cells) <= min(tape$batch$last_cell, Inf)
-}
-
-# Where operands repeat, as in tau * z[group], computes each element only once.
-operate_once <- function(op, operands, guard) {
-  long <- operands[vapply(operands, flat_length, 0L) > 1]
-  if (length(long) == 0 || !all(vapply(long, may_repeat, NA))) {
-    return(NULL)
-  }
-  key <- 0
-  for (x in long) key <- match(key, key) * 2^31 + x$cells
-  distinct <- sort(unique(key))
-  if (length(distinct) <= length(key) / 2 && length(key) < 2^22) {
-    parts <- lapply(operands, part, match(distinct, key))
-    result <- do.call(operate, c(op, parts, list(guard = guard)))
-    cells <- rep_len(cells_of(result), length(distinct))
-    traced(cells[match(key, distinct)], node = as_traced(result)$node)
-  }
-}
-
-simplify_operation <- function(op, a, b, ...) {
-  switch(op,
-    add = if (is_scalar(b, 0)) a else if (is_scalar(a, 0)) b,
-    multiply = simplify_product(a, b),
-    subtract = if (is_scalar(b, 0)) a,
-    divide = if (is_scalar(b, 1)) a,
-    log = if (made_by(a, "exp")) producer(a)$operands[[1]],
-    select = if (is_concrete(a)) select_known(a, b, ...)
-  )
-}
-
-simplify_product <- function(a, b) {
-  if (is_scalar(b, 1)) {
-    a
-  } else if (is_scalar(a, 1)) {
-    b
-  } else if (is_traced(a) && is_traced(b) && identical(a$cells, b$cells)) {
-    operate("square", a)
-  }
-}
-
-select_known <- function(test, yes, no) {
-  test <- as.logical(test)
-  if (!anyNA(test) && all(test == test[1])) if (test[1]) yes else no
-}
-
 pick <- function(test, yes, no) operate("select", test, yes, no)
 
 raise <- function(x, y) {
-  if (is_concrete(y) && length(y) == 1 && y %in% c(-2, 0.5, 1:16)) {
+  exponents <- if (is_concrete(y)) y else NA
+  if (isTRUE(exponents %in% c(-2, 0.5, 1:16))) {
     return(raise_by_products(x, y))
   }
-  if (is_concrete(y) && all(y %in% 0:1)) {
+  if (all(exponents %in% 0:1)) {
     return(pick(y, x, 1))
   }
   # Vector exp and log beat pow(), but are not exact for whole exponents.
-  whole <- is_concrete(y) && any(y == round(y), na.rm = TRUE)
+  whole <- any(exponents == round(exponents), na.rm = TRUE)
   if (whole || max(flat_length(x), flat_length(y)) <= longest_steps) {
     return(operate("power", x, y))
   }

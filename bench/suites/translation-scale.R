@@ -1,6 +1,6 @@
 # Translated densities at scale.
 #
-# A logistic regression of 1,000 x 10, written in seven ways, per iteration of
+# A logistic regression of 1,000 x 10, written in eight ways, per iteration of
 # a fixed random walk on one core, against MCMCpack::MCMClogit; the worst way is
 # shown. Then, by compile_density(): the cost of a gradient in evaluations, the
 # time to translate a recurrence of 100,000 steps, and the time per row at a
@@ -34,6 +34,12 @@ logistic <- list(
     eta <- drop(design %*% b)
     sum(plogis(eta[y == 1], log.p = TRUE), plogis(-eta[y == 0], log.p = TRUE))
   },
+  stable = function(b, design, y) {
+    eta <- drop(design %*% b)
+    log_p <- ifelse(eta < 0, eta - log1p(exp(eta)), -log1p(exp(-eta)))
+    log_q <- ifelse(eta < 0, -log1p(exp(eta)), -eta - log1p(exp(-eta)))
+    sum(log_p[y == 1]) + sum(log_q[y == 0])
+  },
   powers = function(b, design, y) {
     p <- plogis(design %*% b)
     sum(log(p^y * (1 - p)^(1 - y)))
@@ -57,6 +63,7 @@ walk <- function(f, draws, ...) {
 }
 slope <- function(run, few, many) {
   seconds <- function(n) measure$seconds(function() run(n), times = 3)
+  run(few)
   (seconds(many) - seconds(few)) / (many - few)
 }
 ours <- vapply(logistic, function(f) {
@@ -64,14 +71,14 @@ ours <- vapply(logistic, function(f) {
 }, 0)
 theirs <- slope(function(n) {
   MCMCpack::MCMClogit(data$y ~ data$design - 1, burnin = 0, mcmc = n)
-}, 100, 5000)
+}, 100, 10000)
 
 # Seconds for one evaluation, of many in one call from R.
 evaluation <- function(f, args, x, slopes = FALSE, times = 500) {
   program <- ergodic:::translate_density(f, args, x)
   points <- matrix(x, length(x), times)
   run <- function() .Call(ergodic:::C_evaluate_program, program, points, slopes)
-  measure$seconds(run, times = 9) / times
+  measure$seconds(run, times = 15) / times
 }
 cases <- source("tests/testthat/fixtures/densities.R")$value
 costs <- vapply(cases, function(case) {

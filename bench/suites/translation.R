@@ -39,10 +39,12 @@ metrop_per_iteration <- function(case, covariance) {
   }
   scale <- t(chol(covariance))
   start <- unname(case$init)
-  metrop <- function(n) mcmc::metrop(target, start, n, scale = scale)
-  metrop(10)
-  n <- ceiling(20 / timed(metrop(200))$seconds)
-  measure$seconds(function() metrop(n), times = 2) / n
+  # metrop times itself, after a garbage collection that must not count.
+  seconds <- function(n) {
+    mcmc::metrop(target, start, n, scale = scale)$time[["elapsed"]]
+  }
+  n <- ceiling(200 / max(seconds(1000), 0.005))
+  seconds(n) / n
 }
 
 compare <- function(case) {

@@ -24,6 +24,7 @@ random_grammar <- list(
   V = expression(
     V + V, V - S, V * V, S * V, V / (2 + sin(V)), tanh(V), abs(V)^1.5, rev(V),
     cumsum(V), c(M), pmax(V, S), ifelse(V > S, V, V), ifelse(y > 0, V, S),
+    ifelse(V > S, log(V), V - log(V)), (y > 0) * log(V),
     V[c(1, 1, 2, 6, 4, 4)], c(S, V[-1]), rep(c(S, S), 3), c(diff(V), S),
     sapply(1:6, function(j) V[j] * S), sapply(V, helper, S), sort(V),
     vapply(y, function(u) if (u > S) u else S, 0), mapply(early, V, V),

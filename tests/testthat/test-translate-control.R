@@ -19,6 +19,16 @@ test_that("branches and early returns follow the parameters", {
   )
 })
 
+test_that("arms that share a costly function keep their own values", {
+  z <- c(1, 0, 1, 1, 0, 0, 1, 0)
+  u <- c(y[1:6], 3, -2)
+  expect_all_translate(
+    ifelse(z == 1, log(u * x[1] + 3), log(4 - u * x[2])),
+    ifelse(u > log(x[1]), log(u + x[3]), log(x[3] - u)),
+    ifelse(u < x[1], u - log1p(exp(u * x[2])), -log1p(exp(-u * x[3])))
+  )
+})
+
 test_that("arguments are lazy, and matched as R matches them", {
   guarded <- function(ok, value) if (ok) value else -1
   checked <- function(x) if (x <= 0) stop("not positive at all") else log(x)
