@@ -3,7 +3,7 @@
 LIBRARY := $(CURDIR)/out/library
 RSCRIPT = R_LIBS="$(LIBRARY):$$R_LIBS" Rscript
 
-C_FILES = $(wildcard src/*/*.c)
+C_FILES = $(wildcard src/*.c src/*/*.c)
 H_FILES = $(wildcard src/*/*.h)
 C_FLAGS = -Isrc $(patsubst -I%,-isystem %,$(shell R CMD config --cppflags)) \
   $(filter -D%,$(shell grep PKG_CPPFLAGS src/Makevars))
@@ -66,6 +66,6 @@ current:
 	rm -rf out/current && mkdir -p out/current
 	cp -R DESCRIPTION NAMESPACE R man src tools out/current
 	$(MAKE) -s -C out/current -f "$(CURDIR)/Makefile" document
-	for path in NAMESPACE man src/Makevars src/r/init.c; do \
+	for path in NAMESPACE man src/Makevars src/init.c; do \
 	  diff -r $$path out/current/$$path || exit 1; \
 	done

@@ -7,7 +7,6 @@ fit_density <- function(density, engine, with_engine, controls, call) {
     model <- with_engine(program)
     model$refusal <- refusal
     fit <- fit_model(model, controls, density_starts(model, density), call)
-    fit$engine <- model$engine
     # A program holds a copy of the data, and is quick to make again.
     fit$model$inputs$program <- NULL
     fit

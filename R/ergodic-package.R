@@ -1,4 +1,5 @@
 #' @keywords internal
+#' @importFrom generics glance tidy
 #' @useDynLib ergodic, .registration = TRUE, .fixes = "C_"
 "_PACKAGE"
 

@@ -38,7 +38,10 @@
 #'            proposal = step, thin = 3)
 #' @name proposals
 #' @export
-proposal_adaptive <- function() new_proposal("adaptive")
+proposal_adaptive <- function(...) {
+  check_no_dots(...)
+  new_proposal("adaptive")
+}
 
 #' @rdname proposals
 #' @export
@@ -81,7 +84,8 @@ proposal_uniform <- function(..., half_width, min, max) {
 
 #' @rdname proposals
 #' @export
-proposal_custom <- function(draw, log_density = NULL) {
+proposal_custom <- function(draw, log_density = NULL, ...) {
+  check_no_dots(...)
   if (!is.null(log_density)) check_function(log_density)
   given <- log_density
   if (is.function(given) && identical(names(formals(given))[1], "from")) {

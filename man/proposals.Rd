@@ -8,19 +8,19 @@
 \alias{proposal_custom}
 \title{Proposals for Metropolis chains}
 \usage{
-proposal_adaptive()
+proposal_adaptive(...)
 
 proposal_normal(sd, ..., covariance)
 
 proposal_uniform(..., half_width, min, max)
 
-proposal_custom(draw, log_density = NULL)
+proposal_custom(draw, log_density = NULL, ...)
 }
 \arguments{
+\item{...}{Must be empty.}
+
 \item{sd, half_width, min, max}{One number for all parameters, or one for each,
 in order or by name.}
-
-\item{...}{Must be empty.}
 
 \item{covariance}{The step's covariance matrix, in place of \code{sd}.}
 

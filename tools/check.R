@@ -10,7 +10,7 @@ Sys.setenv(
   # not the package's doing.
   `_R_CHECK_COMPILATION_FLAGS_KNOWN_` =
     tools::Rcmd(c("config", "CFLAGS"), stdout = TRUE),
-  `_R_SHLIB_STRIP_` = "true",
+  `_R_SHLIB_STRIP_` = "true", R_STRIP_SHARED_LIB = "strip -S",
   # A busy machine must not fail the check.
   `_R_CHECK_EXAMPLE_TIMING_THRESHOLD_` = "30"
 )

@@ -5,5 +5,5 @@
 set -eu
 for compiler in clang x86_64-w64-mingw32-gcc-posix aarch64-linux-gnu-gcc; do
   echo "$compiler"
-  printf '%s\n' src/*/*.c | xargs -P 2 -I{} "$compiler" "$@" -c {} -o /dev/null
+  printf '%s\n' src/*.c src/*/*.c | xargs -P 2 -I{} "$compiler" "$@" -c {} -o /dev/null
 done

@@ -1,12 +1,12 @@
-# Writes src/Makevars and src/r/init.c from the C sources, so that a new file,
+# Writes src/Makevars and src/init.c from the C sources, so that a new file,
 # entry point or kernel needs no second edit.
 
 notice <- "Written by tools/register.R: run `make document` to update."
 files <- function(pattern) {
   sort(list.files("src", pattern, recursive = TRUE), method = "radix")
 }
-sources <- union(files("\\.c$"), "r/init.c")
-code <- file.path("src", setdiff(sources, "r/init.c")) |>
+sources <- union(files("\\.c$"), "init.c")
+code <- file.path("src", setdiff(sources, "init.c")) |>
   lapply(readLines) |>
   unlist() |>
   paste(collapse = "\n")
@@ -33,7 +33,7 @@ entries <- gsub("\\s+", " ", find_all("(?m)^SEXP r_\\w+\\([^)]*\\)"))
 routines <- sub("SEXP r_(\\w+).*", "\\1", entries)
 arity <- lengths(regmatches(entries, gregexpr("SEXP", entries))) - 1
 kernels <- find_all("(?m)^const kernel \\K\\w+(?= =)")
-writeLines(con = "src/r/init.c", c(
+writeLines(con = "src/init.c", c(
   paste("/*", notice, "*/"),
   "/* clang-format off */",
   "#include <R_ext/Rdynload.h>",

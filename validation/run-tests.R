@@ -1,8 +1,9 @@
-# The tests, on the installed package. The processes that they start run without
-# the sanitizer's library, which a shell can't load, so those tests are skipped.
+# The tests, on the installed package. Those that start another R process are
+# left out, because it would lack the sanitizer's library. An argument narrows
+# them further, by file name.
 Sys.unsetenv("LD_PRELOAD")
 Sys.setenv(NOT_CRAN = "false")
 testthat::test_dir(
   "tests/testthat", package = "ergodic", load_package = "installed",
-  reporter = "check"
+  reporter = "check", filter = c(commandArgs(trailingOnly = TRUE), "")[1]
 )

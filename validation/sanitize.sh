@@ -1,7 +1,8 @@
 #!/bin/sh
 # Runs the tests under gcc's address, undefined-behaviour and thread sanitizers,
 # and the entry points under gctorture and valgrind. Linux only. Name some of
-# `address thread torture valgrind` to run only those.
+# `address thread torture valgrind` to run only those, and set FILTER to a
+# pattern to run only some test files.
 set -eu
 root=$(pwd)/out/sanitize
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
@@ -22,7 +23,7 @@ build() {
 # R is not built with the sanitizer, so its library must be loaded first.
 run_tests() {
   R CMD env LD_PRELOAD="$(gcc -print-file-name="$1")" "$(R RHOME)/bin/exec/R" \
-    --no-echo --file=validation/run-tests.R
+    --no-echo --file=validation/run-tests.R --args "${FILTER:-.}"
 }
 
 # shellcheck disable=SC2048

@@ -29,6 +29,7 @@ in_global <- function(code) eval(substitute(code), globalenv())
 
 # Other processes load the package from a library, not from its sources.
 skip_if_not_in_library <- function() {
+  testthat::skip_on_cran()
   built <- system.file("Meta", "package.rds", package = "ergodic")
   testthat::skip_if(built == "", "ergodic is not installed")
 }
