@@ -4,6 +4,11 @@
 # Their sums, and their sums of squares, cost nothing for each row.
 
 sum_weighted <- function(weights, x) {
+  if (made_by(x, "log") && all(weights %in% 0:1)) {
+    # Zero times a logarithm that is not finite must still spoil the sum.
+    x <- producer(x)$operands[[1]]
+    return(sum_log(pick(weights, x, 1)) + 0 * sum_log(x))
+  }
   form <- affine_form(x)
   if (is.null(form) || !all(is.finite(weights))) {
     return(dot_product(weights, x))

@@ -4,7 +4,7 @@ flat_product <- function(a, b, n, k, m) {
   if (n * m <= longest_steps && k <= 2 && is.null(tape$batch)) {
     return(product_by_elements(a, b, n, k, m, 1L))
   }
-  record("matmul", n * m, list(a, b), dims = c(n, k, m))
+  record_once("matmul", NULL, list(a, b), c(n, k, m), n * m)
 }
 
 # The products of `lanes` pairs of matrices, as elementwise operations.

@@ -103,7 +103,7 @@ known_operations <- list(
   }
 )
 
-# One operation of src/density/operations.h. It is recorded only once.
+# One operation of src/density/operations.h.
 operate <- function(op, ..., guard = tape$path$guard) {
   operands <- list(...)
   if (all_concrete(operands) && !is.null(known_operations[[op]])) {
@@ -113,15 +113,22 @@ operate <- function(op, ..., guard = tape$path$guard) {
   if (!is.null(simpler)) {
     return(simpler)
   }
+  record_once("map", op, operands, guard = guard)
+}
+
+# As record(), unless the same node is already on the tape.
+record_once <- function(kind, op, operands, dims = NULL, size = NULL,
+                        guard = tape$path$guard) {
   args <- lapply(operands, cells_of)
-  key <- paste(op, args[[1]][1], args[[length(args)]][1], guard_cell(guard))
+  ends <- c(args[[1]][1], args[[length(args)]][1], guard_cell(guard), dims)
+  key <- paste(c(kind, op, ends), collapse = " ")
   for (earlier in tape$recorded[[key]]) {
     if (identical(tape$nodes[[earlier$node]]$args, args)) {
       return(earlier)
     }
   }
-  size <- max(lengths(args))
-  remember(key, record("map", size, operands, op, guard = guard, args = args))
+  size <- size %||% max(lengths(args))
+  remember(key, record(kind, size, operands, op, dims, guard, args = args))
 }
 
 pick <- function(test, yes, no) operate("select", test, yes, no)

@@ -7,6 +7,8 @@ plain_sum <- function(x) {
   if (flat_length(x) == 1) x else record("sum", 1, list(x))
 }
 
+sum_log <- function(x) record("sum_log", 1, list(x))
+
 dot_product <- function(a, b) {
   if (is_concrete(a) && is_concrete(b) || flat_length(a) <= longest_steps) {
     sum_of(a * b)
@@ -88,8 +90,8 @@ sum_operation <- function(op, a, b, inner) {
     multiply = sum_product(a, b, inner),
     divide = if (flat_length(b) == 1) inner(a) / b,
     square = sum_squares(a),
-    log = record("sum_log", 1, list(a)),
-    log1p = if (made_by(a, "exp")) record("sum_log", 1, list(1 + a)),
+    log = sum_log(a),
+    log1p = if (made_by(a, "exp")) sum_log(1 + a),
     lgamma = sum_lgamma(a)
   )
 }

@@ -25,7 +25,8 @@ test_that("arms that share a costly function keep their own values", {
   expect_all_translate(
     ifelse(z == 1, log(u * x[1] + 3), log(4 - u * x[2])),
     ifelse(u > log(x[1]), log(u + x[3]), log(x[3] - u)),
-    ifelse(u < x[1], u - log1p(exp(u * x[2])), -log1p(exp(-u * x[3])))
+    ifelse(u < x[1], u - log1p(exp(u * x[2])), -log1p(exp(-u * x[3]))),
+    sum(z * log(u * x[1] + 0.9)), sum((1 - z) * log(3 - u * x[2]))
   )
 })
 
