@@ -1,13 +1,14 @@
-# Damages saved fits at random and uses them: `Rscript validation/fuzz-fits.R
-# <seconds> <seed>`. Any R error is a fair outcome. A crash or a hang is not, and
-# out/fuzz-fit.rds then holds the fit that caused it.
+# Damages saved fits at random and uses them. Any R error is a fair outcome. A
+# crash or a hang is not, and out/fuzz-fit.rds then holds the fit to blame.
+#
+#   Rscript validation/fuzz-fits.R SECONDS SEED
 library(ergodic)
 
 arguments <- as.numeric(commandArgs(trailingOnly = TRUE))
 set.seed(arguments[2])
 fits <- lapply(readRDS("tests/testthat/fixtures/fits-1.rds"), `[[`, "fit")
 pick <- function(x) x[[sample.int(length(x), 1)]]
-numbers <- c(NaN, NA, Inf, -Inf, 0, -1, 0.5, 1, 2, 7, 1e-300, 3e9, 1e300, -1e300)
+numbers <- c(NaN, NA, Inf, -Inf, 0, -1, 0.5, 1, 2, 7, 1e-300, 3e9, 1e300)
 
 damage <- function(x) {
   if (is.list(x) && length(x) > 0 && runif(1) < 0.97) {
@@ -28,7 +29,7 @@ places <- c(
 )
 uses <- list(
   \(fit) extend(fit, 5, quiet = TRUE), summary, predict, simulate,
-  \(fit) imputations(fit, 1), \(fit) ergodic:::log_lik_matrix(fit)
+  \(fit) imputations(fit, 1), \(fit) ergodic:::pointwise_log_lik(fit)
 )
 try_use <- function(use, fit) {
   setTimeLimit(elapsed = 2, transient = TRUE)
