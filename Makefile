@@ -50,7 +50,10 @@ format:
 
 lint: lint-r lint-c
 
+# A second definition of a name would silently replace the first.
 lint-r: install
+	! grep -oh '^[^ #]* <-' R/*.R | sort | uniq -d | grep .
+	! grep -oh '^[^ #]* <-' tests/testthat/helper*.R | sort | uniq -d | grep .
 	$(RSCRIPT) -e 'lints <- lintr::lint_dir(pattern = "[.](R|Rmd)$$")' \
 	  -e 'print(lints); quit(status = length(lints) > 0)'
 

@@ -6,16 +6,17 @@
 # default metropolis() at 100,000 draws, translation and warm-up included,
 # against metrop given the ideal proposal (2.38^2 / d times the posterior
 # covariance). metrop's time is that of a short run, and its effective draws
-# per iteration are those of the same walk run by metropolis().
+# per iteration are those of the same walk run by metropolis(). Likewise, the
+# time through R is that of a short run scaled to the default run's iterations.
 measure <- source("bench/measure.R")$value
 cases <- source("tests/testthat/fixtures/densities.R")$value
 
 draws <- 1e5
 
-run <- function(case, ...) {
-  controls <- list(draws = draws, chains = 1, cores = 1, seed = 1, quiet = TRUE)
+run <- function(case, ..., draws = 1e5, chains = 1) {
+  controls <- list(draws = draws, chains = chains, cores = 1, seed = 1)
   suppressWarnings(do.call(metropolis, c(
-    list(case$log_density), case$args, controls, list(...),
+    list(case$log_density), case$args, controls, list(..., quiet = TRUE),
     case[c("init", "lower", "upper")]
   )))
 }
@@ -47,8 +48,16 @@ metrop_per_iteration <- function(case, covariance) {
   seconds(n) / n
 }
 
+through_r_per_iteration <- function(case, n) {
+  seconds <- function(n) {
+    timed(run(case, engine = "r", warmup = 0, thin = n, draws = 1))$seconds
+  }
+  seconds(10)
+  (seconds(n + 10) - seconds(10)) / n
+}
+
 compare <- function(case) {
-  default <- timed(run(case))
+  default <- timed(run(case, draws = draws / 4, chains = 4))
   sample <- as.matrix(default$value)
   covariance <- unname(stats::cov(sample)) * 2.38^2 / ncol(sample)
   case$init[] <- colMeans(sample)
@@ -59,16 +68,19 @@ compare <- function(case) {
   translate <- function() {
     do.call(compile_density, c(case$log_density, case$args, case["init"]))
   }
+  their_rate <- ess(walk$value) / (draws * theirs)
+  through_r <- 4 * default$value$chains[[1]]$iteration *
+    through_r_per_iteration(case, ceiling(0.3 / theirs))
   c(
     iteration = theirs * draws / walk$seconds,
-    effective = ess(default$value) / default$seconds /
-      (ess(walk$value) / (draws * theirs)),
+    effective = ess(default$value) / default$seconds / their_rate,
+    through_r = ess(default$value) / through_r / their_rate,
     translation = measure$seconds(translate, times = 3)
   )
 }
 
 invisible(run(cases[[1]]))
-ratios <- vapply(cases, compare, numeric(3))
+ratios <- vapply(cases, compare, numeric(4))
 slowest <- which.min(ratios["iteration", ])
 
 do.call(rbind, list(
@@ -84,6 +96,10 @@ do.call(rbind, list(
     "effective draws per second, geometric mean of 30",
     "mcmc::metrop, ideal proposal",
     measure$geometric_mean(ratios["effective", ]), 50
+  ),
+  measure$result(
+    "the same with `engine = \"r\"`", "mcmc::metrop, ideal proposal",
+    measure$geometric_mean(ratios["through_r", ]), 3
   ),
   measure$result(
     "median translation", "20 ms",

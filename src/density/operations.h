@@ -1,6 +1,6 @@
 /* Every elementwise operation: its name, its value y in terms of its operands
- * a, b, c and d, and its partial derivatives. Truth is 1, 0 or NA. Saved
- * programs hold these by number, so a change here is a new PROGRAM_VERSION. */
+ * a, b, c and d, and its partial derivatives. Truth is 1, 0 or NA.
+ * Programs hold these by number, so a change is a new PROGRAM_VERSION. */
 #ifndef ERGODIC_DENSITY_OPERATIONS_H
 #define ERGODIC_DENSITY_OPERATIONS_H
 
