@@ -8,12 +8,20 @@ accumulated <- function(store, value) {
   previous <- vapply(store$reads, `[[`, 0L, "node")
   cells <- cells_in(value, tape$path$lanes)
   terms <- increments(cells, previous)
-  if (!is.null(terms)) {
+  if (!is.null(terms) && !has_other_readers(previous, terms)) {
     add <- function(total, term) {
       total + term$sign * sum_of(term$value, term$count)
     }
     reshaped(Reduce(add, terms, store$initial), value$shape)
   }
+}
+
+# A number that feeds back into its own increments, as in `x <- x - k * x`, can
+# shrink far below them. A sum of those would lose the digits that R keeps.
+has_other_readers <- function(previous, terms) {
+  totals <- c(previous, owners_of(vapply(terms, `[[`, 0L, "start")))
+  others <- setdiff(which(seq_len(tape$count) > min(totals, Inf)), totals)
+  any(owners_of(unlist(lapply(tape$nodes[others], `[[`, "args"))) %in% totals)
 }
 
 # What `cells` add to the aliases `previous`, or NULL if they do anything else.
@@ -45,7 +53,7 @@ node_increments <- function(node, index, previous) {
     }
     if (!is.null(terms)) {
       return(c(terms, list(list(
-        value = operands[[3 - side]], count = length(index),
+        value = operands[[3 - side]], count = length(index), start = node$start,
         sign = if (node$op == "add") 1 else -1
       ))))
     }

@@ -6,7 +6,7 @@
 \alias{ergodic-package}
 \title{ergodic: Fast Gibbs and Metropolis Samplers for Bayesian Inference}
 \description{
-Bayesian inference by Markov chain Monte Carlo in one call, with no modelling language and no compiler at run time. Provides Gibbs samplers for the normal family of models in Hoff (2009, ISBN:9780387922997) and Metropolis chains on any density written as an R function. Chains run in C, on threads, and every run checks its own convergence.
+Bayesian inference by Markov chain Monte Carlo in one call, with no modelling language and no compiler at run time. Provides Gibbs samplers for the normal family of models in Hoff (2009, ISBN:9780387922997), from one sample to hierarchical and multivariate models, and for Gaussian mixtures. Any density written as an R function is translated into native operations, with gradients, and sampled by Metropolis or the No-U-Turn sampler. Chains run in C, on threads, and every run checks its own convergence.
 }
 \author{
 \strong{Maintainer}: Ergodic maintainers \email{maintainers@users.noreply.ergodic.example}

@@ -76,6 +76,15 @@ test_that("a loop that only adds is one sum", {
   expect_lt(count_steps(do.call(expect_translates, c(f, named, args))), 100)
 })
 
+test_that("a number that decays in a loop keeps its digits", {
+  decay <- function(p) {
+    level <- 1
+    for (t in 1:60) level <- level - p * level
+    log(level)
+  }
+  expect_equal(compile_density(decay, 0.5)(0.6), 60 * log(0.4))
+})
+
 test_that("recurrences carry numbers, vectors and matrices", {
   expect_translates(named[[1]], named[[2]], named[[3]], f = function(x) {
     state <- c(u = 1, v = x[["b"]])
