@@ -6,7 +6,13 @@ describe_value <- function(x) {
     "NULL"
   } else if (is.atomic(x) && length(x) == 1 && !is.object(x)) {
     if (is.character(x)) encodeString(x, quote = "\"") else format(x)
-  } else if (is.function(x)) {
+  } else {
+    describe_kind(x)
+  }
+}
+
+describe_kind <- function(x) {
+  if (is.function(x)) {
     "a function"
   } else if (inherits(x, "ergodic_prior")) {
     "a prior"

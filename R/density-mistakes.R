@@ -8,14 +8,18 @@ check_scale_of_density <- function(model, start) {
     return(invisible())
   }
   values <- outward_values(model, start)
-  # A large added constant also keeps a log density positive, but far from zero.
-  lifted <- max(values) > 10 && min(values) > max(values) / 100
-  if (any(values < 0) || all(values == values[1]) || lifted) {
+  if (looks_logarithmic(values)) {
     return(invisible())
   }
   # On an unbounded range, such a target has no finite mass.
   bounded <- all(is.finite(c(model$density$lower, model$density$upper)))
   report_never_negative(if (bounded || attr(values, "walled")) warn else abort)
+}
+
+# A large added constant also keeps a log density positive, but far from zero.
+looks_logarithmic <- function(values) {
+  lifted <- max(values) > 10 && min(values) > max(values) / 100
+  any(values < 0) || all(values == values[1]) || lifted
 }
 
 report_never_negative <- function(signal) {

@@ -49,7 +49,7 @@ normal_loop <- function(n, y = midge) {
 normal_case <- function(case, draws) {
   against_loop(
     case, normal_loop, list(theta = draw_theta, sigma2 = draw_sigma2),
-    y = midge, init = list(sigma2 = 1), draws = draws
+    y = ergodic::midge, init = list(sigma2 = 1), draws = draws
   )
 }
 

@@ -88,7 +88,9 @@ small_cases <- alist(
 )
 
 schools <- function(draws) {
-  gibbs_compare(score ~ school, math_scores, draws = draws, cores = 1, seed = 1)
+  gibbs_compare(
+    score ~ school, ergodic::math_scores, draws = draws, cores = 1, seed = 1
+  )
 }
 
 compare <- function(cases, size) {

@@ -1,6 +1,8 @@
 schools_fit <- function(..., seed = 1) {
   prior <- get("book_prior")
-  gibbs_compare(score ~ school, math_scores, prior = prior, seed = seed, ...)
+  gibbs_compare(
+    score ~ school, ergodic::math_scores, prior = prior, seed = seed, ...
+  )
 }
 
 # A fit whose draws are independent normals in blocks of every shape.
@@ -10,7 +12,7 @@ blocks_fit <- function(draws = 20) {
     Sigma = list(c("x", "y"), c("x", "y")),
     cube = list(c("1", "2"), c("x", "y"), c("p", "q", "r"))
   )
-  fit <- gibbs_normal(midge, chains = 2, seed = 1)
+  fit <- gibbs_normal(ergodic::midge, chains = 2, seed = 1)
   fit$model <- new_model("plain", "none", list(), blocks, "", "")
   names <- fit$model$variables
   fit$draws <- array(

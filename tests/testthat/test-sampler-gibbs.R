@@ -8,7 +8,7 @@ normal_conditionals <- list(
 
 fit_midge <- function(conditionals = normal_conditionals,
                       init = list(sigma2 = 1), ...) {
-  gibbs(conditionals, init, y = midge, quiet = TRUE, ...)
+  gibbs(conditionals, init, y = ergodic::midge, quiet = TRUE, ...)
 }
 
 exact_theta <- function(p) mean(midge) + sd(midge) / 3 * qt(p, 8)
