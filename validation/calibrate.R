@@ -26,9 +26,12 @@ replicate_case <- function(case) {
     simulated$data, draws = kept, thin = 25, chains = 1, quiet = TRUE
   ))
   truth <- simulated$truth
-  draws <- rbind(truth, as.matrix(fit)[, names(truth), drop = FALSE])
+  draws <- as.matrix(fit)
+  # The truth leaves out variables that are known, which the likelihood needs.
+  draws <- rbind(replace(draws[1, ], names(truth), truth), draws)
+  quantities <- if (is.null(case$quantities)) identity else case$quantities
   ranked <- cbind(
-    if (is.null(case$quantities)) draws else case$quantities(draws),
+    quantities(draws[, names(truth), drop = FALSE]),
     log_lik = case$log_lik(draws, simulated$data)
   )
   apply(ranked, 2, function(x) {
@@ -47,7 +50,10 @@ p_values <- function(case) {
 results <- parallel::mclapply(
   cases, p_values, mc.cores = 2, mc.preschedule = FALSE
 )
-stopifnot(vapply(results, is.numeric, TRUE))
+# A case that raised an error is flagged, with its message.
+results <- lapply(results, function(result) {
+  if (is.numeric(result)) result else stats::setNames(0, c(result))
+})
 planted <- startsWith(names(cases), "planted")
 tests <- sum(lengths(results[!planted]))
 smallest <- vapply(results, min, 0)

@@ -36,7 +36,7 @@ draw_theta <- function(sigma2, y) rnorm(1, mean(y), sqrt(sigma2 / length(y)))
 draw_sigma2 <- function(theta, y) {
   1 / rgamma(1, length(y) / 2, sum((y - theta)^2) / 2)
 }
-normal_loop <- function(n, y = midge) {
+normal_loop <- function(n, y = ergodic::midge) {
   draws <- matrix(0, n, 2)
   sigma2 <- 1
   for (i in seq_len(n)) {

@@ -11,8 +11,8 @@ fit_midge <- function(conditionals = normal_conditionals,
   gibbs(conditionals, init, y = ergodic::midge, quiet = TRUE, ...)
 }
 
-exact_theta <- function(p) mean(midge) + sd(midge) / 3 * qt(p, 8)
-exact_sigma2 <- function(p) 8 * var(midge) / qchisq(1 - p, 8)
+exact_theta <- function(p, y = ergodic::midge) mean(y) + sd(y) / 3 * qt(p, 8)
+exact_sigma2 <- function(p) 8 * var(ergodic::midge) / qchisq(1 - p, 8)
 
 tiny <- function(...) {
   suppressWarnings(

@@ -49,8 +49,9 @@ list(
   ),
   "nuts, compiled" = case(nuts, engine = "compiled", slower = 0.2),
   "nuts, through R" = case(nuts, engine = "r", warmup = 150, slower = 0.12),
-  "planted: a rate is read as a scale" = case(metropolis, f = \(x, data) {
-    log_posterior(x, data) - (2 - 1 / 2) * x[["slope"]]
+  "planted: rates are read as scales" = case(metropolis, f = \(x, data) {
+    log_posterior(x, data) - (2 - 1 / 2) * x[["slope"]] +
+      (3 - 1 / 3) * x[["sigma"]]
   }),
   "planted: the data are ignored" = case(nuts, f = \(x, data) log_prior(x))
 )
