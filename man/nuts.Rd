@@ -109,7 +109,7 @@ with probability proportional to \eqn{e^{-H}}.
 Warm-up, by default 500 iterations, tunes the step size and learns the metric
 \eqn{C} from draws and gradients together. \eqn{C} is diagonal plus a part of
 low rank, which may be full for up to 128 parameters. \code{nuts()} takes up to
-100,000 parameters. An interrupt takes effect when the current path ends.
+100,000 parameters.
 }
 \section{Warnings}{
 

@@ -2,6 +2,8 @@
 #ifndef ERGODIC_CHAIN_KERNEL_H
 #define ERGODIC_CHAIN_KERNEL_H
 
+#include <stdatomic.h>
+
 #include "chain/inputs.h"
 #include "random/stream.h"
 
@@ -20,11 +22,14 @@ typedef struct {
   /* Where a step that fails leaves the point to blame. */
   const double *failure;
   size_t failure_length;
+  /* Set on an interrupt. The step may then fail, and its chain is dropped. */
+  const atomic_bool *cancelled;
 } chain;
 
 typedef struct {
   size_t state, tallies, values; /* in doubles */
   size_t work;                   /* in bytes */
+  bool long_steps;               /* they heed `cancelled` */
 } kernel_sizes;
 
 /* Only `prepare` may raise an R error. The rest run on worker threads, and

@@ -24,6 +24,8 @@ typedef struct {
    * is 1. */
   size_t together;
   const chain **failed;
+  size_t threads;
+  job job;
 } round_plan;
 
 static double seconds_now(void) {
@@ -107,14 +109,24 @@ static void advance_task(void *context, size_t task, size_t worker) {
       advance(round, first, first + round->together, round->blocks[worker]);
 }
 
+static void advance_all(void *context) {
+  const round_plan *round = context;
+  run_tasks(advance_task, context, round->plan->chain_count / round->together,
+            round->threads);
+}
+
 /* Takes every chain to the goal. If steps turn out slow, the goal comes back to
  * where the furthest chain stands, and the host gets pauses on the way. */
 static const chain *run_round(round_plan *round, size_t threads) {
   const run_plan *plan = round->plan;
+  const bool attended = plan->sizes.long_steps && !plan->host.turn;
+  round->threads = threads;
   for (bool level = false; !level;) {
     round->deadline = seconds_now() + DEADLINE_SECONDS;
-    run_tasks(advance_task, round, plan->chain_count / round->together,
-              threads);
+    if (attended && job_begin(&round->job))
+      plan->host.attend(&round->job);
+    else
+      advance_all(round);
     round->goal = plan->chains[0]->iteration;
     level = true;
     for (size_t i = 0; i < plan->chain_count; i++) {
@@ -140,7 +152,10 @@ const chain *run_chains(const run_plan *plan) {
                       .kept_before = draws_kept(first, plan->thin),
                       .block_rows = narrow ? 1 : 16,
                       .together = in_pairs ? 2 : 1,
-                      .failed = run_alloc(plan->chain_count, sizeof(chain *))};
+                      .failed = run_alloc(plan->chain_count, sizeof(chain *)),
+                      .job = {.work = advance_all, .context = &round}};
+  for (size_t i = 0; i < plan->chain_count; i++)
+    plan->chains[i]->cancelled = &round.job.cancelled;
   for (size_t i = 0; i < threads; i++)
     round.blocks[i] =
         run_alloc(round.block_rows * plan->sizes.values, sizeof(double));

@@ -3,6 +3,7 @@
 #ifndef ERGODIC_CHAIN_RUNNER_H
 #define ERGODIC_CHAIN_RUNNER_H
 
+#include "chain/job.h"
 #include "chain/kernel.h"
 
 /* One stored value: its place in a recorded draw, and a draws by chains matrix
@@ -18,6 +19,8 @@ typedef struct {
   void (*turn)(void *data, size_t chain);
   /* Between rounds. `level` says that all chains stand at one iteration. */
   void (*pause)(void *data, bool level);
+  /* Waits for a round of long steps, and ends the job even if it jumps out. */
+  void (*attend)(job *round);
 } run_host;
 
 typedef struct {

@@ -10,6 +10,8 @@ typedef struct {
 
 static bool call_r(const void *data, const double *argument, double *result) {
   const r_function *f = data;
+  /* R itself looks only after so many operations, however slow they are. */
+  R_CheckUserInterrupt();
   /* A new vector each time, because the function may keep it. */
   SEXP x = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)f->argument_length));
   memcpy(REAL(x), argument, f->argument_length * sizeof(double));

@@ -53,6 +53,7 @@ static bool read_result(const r_conditional *v, SEXP value, double *result) {
 static bool call_conditional(const void *data, const double *point,
                              double *result) {
   const r_conditional *v = data;
+  R_CheckUserInterrupt();
   for (size_t i = 0; i < v->take_count; i++)
     bind(v->all + v->takes[i] - 1, point);
   SEXP value = PROTECT(Rf_eval(v->call, v->env));

@@ -97,6 +97,18 @@ static void checkpoint(void *data, bool level) {
   R_CheckUserInterrupt();
 }
 
+static SEXP wait_for(void *round) {
+  while (!job_wait(round))
+    R_CheckUserInterrupt();
+  return R_NilValue;
+}
+
+static void end(void *round) { job_end(round); }
+
+static void attend(job *round) {
+  R_ExecWithCleanup(wait_for, round, end, round);
+}
+
 /* Faulting in small pages would take as long as the sampling that fills them.
  */
 static void prefer_huge_pages(double *memory, size_t length) {
@@ -172,7 +184,7 @@ SEXP r_run(SEXP name, SEXP model_inputs, SEXP chains, SEXP settings, SEXP out) {
   plan_columns(&plan, &controls, out);
   r_host host = {&plan, out, list_element(settings, "on_turn"),
                  list_element(settings, "on_pause")};
-  plan.host = (run_host){&host, in.calls_r ? turn : NULL, checkpoint};
+  plan.host = (run_host){&host, in.calls_r ? turn : NULL, checkpoint, attend};
   const chain *failed = run_chains(&plan);
   return failed ? new_reals(failed->failure, failed->failure_length)
                 : R_NilValue;

@@ -18,7 +18,8 @@ static inline bool fail_at(chain *c, const double *x, size_t dim) {
  * scratch opens the chain's. */
 static inline bool log_density(const target *f, chain *c, const double *x,
                                size_t dim, double *value, double *gradient) {
-  if (!f->evaluate(f->data, c->work, x, value, gradient) || *value == INFINITY)
+  if (*c->cancelled || !f->evaluate(f->data, c->work, x, value, gradient) ||
+      *value == INFINITY)
     return fail_at(c, x, dim);
   if (isnan(*value)) {
     c->tally[NOT_A_NUMBER]++;

@@ -15,6 +15,7 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
   *sizes = (kernel_sizes){.state = 3 * dim + 1 + TUNING_SIZE + frame_size(dim),
                           .tallies = DENSITY_TALLIES,
                           .values = dim + 1,
+                          .long_steps = true,
                           .work = work_with(&m->f, dim * (dim + 5) + 1)};
   return m;
 }

@@ -37,6 +37,7 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
   *sizes = (kernel_sizes){.state = dim + 1,
                           .tallies = DENSITY_TALLIES,
                           .values = dim + 1,
+                          .long_steps = true,
                           .work = work_with(&m->f, dim + 1)};
   return m;
 }

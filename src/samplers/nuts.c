@@ -54,6 +54,7 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
       (kernel_sizes){.state = point_size(s) + PROGRESS_SIZE + metric_size(s),
                      .tallies = TALLY_COUNT,
                      .values = dim + 1 + NOTE_COUNT,
+                     .long_steps = true,
                      .work = work_with(&density->f, work)};
   return m;
 }

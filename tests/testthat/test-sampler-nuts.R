@@ -172,3 +172,27 @@ test_that("bayesplot reads the sampler's notes", {
   expect_equal(bayesplot::log_posterior(fit)$Value, -c(as.array(fit))^2)
   expect_s3_class(bayesplot::mcmc_nuts_energy(notes), "ggplot")
 })
+
+test_that("an interrupt does not wait for a path to end", {
+  skip_if_not_in_library()
+  skip_on_os("windows")
+  skip_if_not_installed("callr")
+  session <- callr::r_session$new()
+  withr::defer(session$close())
+  session$call(function() {
+    # Untuned, the narrow axis makes a path of a million costly steps.
+    f <- function(x, y) {
+      sum(pt(y - x[1], 3.3, log.p = TRUE)) / 1e30 - x[1]^2 / 1e20 - x[2]^2
+    }
+    ergodic::compile_density(f, y = 1:9, init = c(0, 0))
+    system(sprintf("(sleep 2; kill -INT %d) &", Sys.getpid()))
+    cut <- tryCatch(interrupt = class, ergodic::nuts(
+      f, y = sin(1:5000), init = c(0, 0), warmup = 0, max_treedepth = 20
+    ))
+    list(cut = cut, after = ergodic::nuts(\(x) -x^2, 1))
+  })
+  expect_equal(session$poll_process(30000), "ready")
+  fits <- session$read()$result
+  expect_true("interrupt" %in% fits$cut)
+  expect_equal(dim(as.array(fits$after)), c(2500, 4, 1))
+})
