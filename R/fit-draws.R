@@ -19,7 +19,7 @@ as.array.ergodic_fit <- function(x, variables = NULL, ...) {
   if (is.null(variables)) {
     return(x$draws)
   }
-  x$draws[, , select_variables(variables, fit_variables(x)), drop = FALSE]
+  draws_at(x, select_variables(variables, fit_variables(x)))
 }
 
 #' @rdname draws
@@ -46,7 +46,7 @@ as.data.frame.ergodic_fit <- function(x,
   extra$stringsAsFactors <- NULL # nolint: object_name.
   do.call(check_no_dots, extra)
   chosen <- select_variables(variables, fit_variables(x))
-  columns <- draw_columns(x, fit_variables(x)[chosen])
+  columns <- lapply(chosen, draw_column, fit = x)
   list2DF(c(stats::setNames(columns, fit_variables(x)[chosen]), list(
     .chain = rep(seq_len(ncol(x$draws)), each = nrow(x$draws)),
     .iteration = rep(seq_len(nrow(x$draws)), ncol(x$draws)),
@@ -71,11 +71,30 @@ kept_positions <- function(fit, variables) {
   found
 }
 
+# The array of draws, cut to the variables at these positions.
+draws_at <- function(fit, positions) {
+  draws <- draw_column(fit, positions)
+  dim(draws) <- c(dim(fit$draws)[1:2], length(positions))
+  names <- list(fit_variables(fit)[positions])
+  dimnames(draws) <- replace(dimnames(fit$draws), 3, names)
+  draws
+}
+
 # The draws of variables that a method needs, with a column for each name.
 needed_draws <- function(fit, variables) {
-  draws <- fit$draws[, , kept_positions(fit, variables), drop = FALSE]
+  draws <- draw_column(fit, kept_positions(fit, variables))
   dim(draws) <- c(draw_count(fit), length(variables))
   draws
+}
+
+# The fit with just these of its draws, as one chain.
+pick_draws <- function(fit, picked, variables = fit_variables(fit)) {
+  starts <- (kept_positions(fit, variables) - 1) * as.double(draw_count(fit))
+  fit$draws <- array(
+    fit$draws[c(outer(picked, starts, `+`))],
+    c(length(picked), 1, length(variables)), list(NULL, NULL, variables)
+  )
+  fit
 }
 
 # Joins arrays of draws along their iterations (1) or their chains (2).
@@ -87,10 +106,9 @@ bind_draws <- function(parts, along) {
   whole
 }
 
-# The first `count` draws of the variable at a position, chain after chain.
-draw_column <- function(fit, position, count = draw_count(fit)) {
-  start <- (position - 1) * as.double(draw_count(fit))
-  fit$draws[(start + 1):(start + count)]
+# The first `count` draws at each position, chain after chain.
+draw_column <- function(fit, positions, count = draw_count(fit)) {
+  .Call(C_slices, fit$draws, positions, count)
 }
 
 draw_columns <- function(fit, variables, count = draw_count(fit)) {

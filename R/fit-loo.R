@@ -76,9 +76,9 @@ observed_rows <- function(data) {
 
 # As loo::relative_eff(), from the package's own faster diagnostics.
 relative_efficiency <- function(log_lik, fit) {
-  likelihood <- apply(log_lik, 2, function(x) exp(x - max(x)))
-  dim(likelihood) <- c(dim(fit$draws)[1:2], ncol(log_lik))
-  statistics <- summarise_array(likelihood, cores = fit$controls$cores)
-  ratio <- (statistics[, "sd"] / statistics[, "mcse_mean"])^2 / nrow(log_lik)
-  replace(ratio, !is.finite(ratio), 1)
+  ess <- vapply(seq_len(ncol(log_lik)), FUN.VALUE = 0, function(i) {
+    x <- log_lik[, i]
+    effective_size(exp(x - max(x)), ncol(fit$draws))
+  })
+  replace(ess / nrow(log_lik), is.na(ess), 1)
 }

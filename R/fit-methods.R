@@ -27,12 +27,14 @@
 coef.ergodic_fit <- function(object, variables = NULL, ...) {
   check_no_dots(...)
   check_is_fit(object)
-  variable_means(object)[select_variables(variables, fit_variables(object))]
+  variable_means(object, select_variables(variables, fit_variables(object)))
 }
 
-variable_means <- function(fit) {
-  means <- .colMeans(fit$draws, draw_count(fit), dim(fit$draws)[3])
-  stats::setNames(means, fit_variables(fit))
+variable_means <- function(fit, positions = seq_len(dim(fit$draws)[3])) {
+  whole <- identical(positions, seq_len(dim(fit$draws)[3]))
+  draws <- if (whole) fit$draws else draw_column(fit, positions)
+  means <- .colMeans(draws, draw_count(fit), length(positions))
+  stats::setNames(means, fit_variables(fit)[positions])
 }
 
 #' @rdname fit_methods

@@ -38,15 +38,19 @@ predict_groups <- function(fit, newdata, type) {
   labels <- new_labels(fit$model$data, newdata)
   check_memory(draw_count(fit), 4 * length(labels))
   parameters <- group_parameters(fit, labels)
-  errors <- draw_errors(length(parameters$mean), parameters$df)
-  new <- parameters$mean + parameters$sd * errors
-  colnames(new) <- labels
+  new <- parameters$mean +
+    parameters$sd * draw_errors(length(parameters$mean), parameters$df)
+  dimnames(new) <- list(NULL, labels)
   new
 }
 
-draw_errors <- function(count, df) {
-  if (is.null(df)) stats::rnorm(count) else stats::rt(count, df)
+# Standard normal, or t with the recycled `df`. The package's own variates cost
+# a fraction of R's, and follow set.seed() through their stream.
+draw_errors <- function(count, df = NULL, stream = new_streams(1)[[1]]) {
+  .Call(C_variates, stream, count, if (is.null(df)) 2L else 4L, df %||% 0)
 }
+
+new_streams <- function(count) .Call(C_streams, sample.int(2^51, 1), count)
 
 # The distribution of an observation from each labelled group: matrices `mean`
 # and `sd` with a row per draw and, for t errors, a `df` per draw.

@@ -38,15 +38,11 @@ print.ergodic_fit <- function(x, ..., rows = 15) {
   invisible(x)
 }
 
-# The model's own choice first, then any variables derived after the run.
+# Variables derived after the run, then the model's own choice.
 shown_variables <- function(fit) {
   variables <- fit_variables(fit)
-  shown <- fit$model$shown
-  rank <- pmin(
-    match(variables, shown), match(base_names(variables), shown), na.rm = TRUE
-  )
-  rank[!variables %in% fit$model$variables] <- 0
-  if (all(is.na(rank))) seq_along(variables) else order(rank, na.last = NA)
+  derived <- setdiff(base_names(variables), base_names(fit$model$variables))
+  preferred_positions(variables, c(derived, fit$model$shown))
 }
 
 wrap_lines <- function(text, indent = 0) {

@@ -57,9 +57,10 @@ probability <- function(fit, expr, ...) {
     gsub("^\\[|\\]$", "", block_names("", labels))
   }
   shares <- vapply(truth$columns, sum, 0) / count
+  ess <- vapply(truth$columns, effective_size, 0, ncol(smallest$draws))
   structure(
     stats::setNames(shares, names), class = "ergodic_probability",
-    mcse = share_errors(truth$columns, ncol(smallest$draws)), draws = count
+    mcse = sqrt(shares * (1 - shares) / ess), draws = count
   )
 }
 
@@ -107,19 +108,6 @@ check_truth <- function(columns, quosure) {
        {format_count(sum(Reduce(`|`, lapply(columns, is.na))))} of the draws."
     )
   }
-}
-
-# Long chains are first averaged in batches, which keeps the error of the mean.
-share_errors <- function(columns, chains) {
-  rows <- length(columns[[1]]) %/% chains
-  size <- max(1, rows %/% 2500)
-  batches <- rows %/% size
-  means <- vapply(columns, FUN.VALUE = numeric(batches * chains), function(x) {
-    if (rows %% size > 0) x <- matrix(x, rows)[seq_len(batches * size), ]
-    .colMeans(x, size, batches * chains)
-  })
-  dim(means) <- c(batches, chains, length(columns))
-  unname(summarise_array(means)[, "mcse_mean"])
 }
 
 #' @export

@@ -65,25 +65,9 @@ replicate_groups <- function(fit, group, count) {
   mean <- unname(parameters$mean)
   sd <- unname(parameters$sd)
   df <- parameters$df
-  # The package's own normal variates cost a fraction of what rnorm()'s do.
-  streams <- .Call(C_streams, sample.int(.Machine$integer.max, 1), count)
+  streams <- new_streams(count)
   lapply(seq_len(count), function(i) {
-    errors <- if (is.null(df)) {
-      .Call(C_variates, streams[[i]], length(group), 2L, 1)
-    } else {
-      stats::rt(length(group), df[i])
-    }
-    mean[i, ][group] + sd[i, ][group] * errors
+    mean[i, ][group] +
+      sd[i, ][group] * draw_errors(length(group), df[i], streams[[i]])
   })
-}
-
-# The fit with just the draws at these positions, as one chain.
-pick_draws <- function(fit, positions) {
-  variables <- fit_variables(fit)
-  starts <- (seq_along(variables) - 1) * as.double(draw_count(fit))
-  fit$draws <- array(
-    fit$draws[c(outer(positions, starts, `+`))],
-    c(length(positions), 1, length(variables)), dimnames(fit$draws)
-  )
-  fit
 }

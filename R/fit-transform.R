@@ -66,7 +66,7 @@ derive <- function(fit, quosures) {
   columns <- do.call(c, unname(lapply(added, `[[`, "columns")))
   variables <- c(fit_variables(fit)[stays], names(columns))
   check_memory(draw_count(fit), length(variables))
-  old <- if (all(stays)) fit$draws else fit$draws[, , stays]
+  old <- if (all(stays)) fit$draws else draw_column(fit, which(stays))
   draws <- .Call(C_interleave, c(list(old), columns), 1)
   dim(draws) <- c(dim(fit$draws)[1:2], length(variables))
   dimnames(draws) <- replace(dimnames(fit$draws), 3, list(variables))
@@ -119,8 +119,9 @@ replay_transforms <- function(fit) {
 mark_constant <- function(fit) {
   derived <- as.character(derived_variables(fit))
   flat <- vapply(kept_positions(fit, derived), function(position) {
-    x <- draw_column(fit, position)
-    is.finite(x[1]) && isTRUE(min(x) == max(x))
+    is_flat <- function(x) is.finite(x[1]) && isTRUE(min(x) == max(x))
+    is_flat(draw_column(fit, position, min(draw_count(fit), 10))) &&
+      is_flat(draw_column(fit, position))
   }, TRUE)
   own <- intersect(fit$model$constant, fit$model$variables)
   fit$model["constant"] <- list(c(own, derived[flat]))
@@ -129,10 +130,8 @@ mark_constant <- function(fit) {
 
 # The convergence check, for the new variables alone.
 judge_derived <- function(fit, names) {
-  new <- base_names(fit_variables(fit)) %in% names
-  found <- convergence_problems(
-    replace(fit, "draws", list(fit$draws[, , new, drop = FALSE]))
-  )
+  new <- which(base_names(fit_variables(fit)) %in% names)
+  found <- convergence_problems(fit, new)
   if (nrow(fit$problems) == 0) warn_convergence(found)
   stale <- base_names(rownames(fit$problems)) %in% names
   fit$problems <- rbind(fit$problems[!stale, , drop = FALSE], found)

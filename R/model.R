@@ -74,3 +74,12 @@ select_variables <- function(wanted, variables, arg = "variables") {
   }
   unique(unlist(found))
 }
+
+# As select_variables(), but all of them where none is among the `preferred`.
+preferred_positions <- function(variables, preferred) {
+  rank <- pmin(
+    match(variables, preferred), match(base_names(variables), preferred),
+    na.rm = TRUE
+  )
+  if (all(is.na(rank))) seq_along(variables) else order(rank, na.last = NA)
+}

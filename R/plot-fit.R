@@ -73,6 +73,5 @@ plot_variables <- function(fit, variables, usual) {
   if (!is.null(variables)) {
     return(kept[select_variables(variables, kept)])
   }
-  rank <- pmin(match(kept, usual), match(base_names(kept), usual), na.rm = TRUE)
-  if (all(is.na(rank))) kept else kept[order(rank, na.last = NA)]
+  kept[preferred_positions(kept, usual)]
 }

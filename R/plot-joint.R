@@ -13,7 +13,7 @@ plot_pairs <- function(fit, variables = NULL, ...) {
     spaced(draw_count(fit), min(4000, 30000 / length(chosen)^2)), divergent
   )
   marked <- divergent[spaced(length(divergent), 500)]
-  draws <- needed_draws(pick_draws(fit, c(shown, marked)), chosen)
+  draws <- needed_draws(pick_draws(fit, c(shown, marked), chosen), chosen)
   kind <- rep(c("Draw", "Divergent"), c(length(shown), length(marked)))
   cells <- which(lower.tri(diag(length(chosen))), arr.ind = TRUE)
   panel <- function(i) factor(i, seq_along(chosen), format_label(chosen))
@@ -152,7 +152,8 @@ updated_first <- function(model, chosen) {
 # Shades the regions that hold 50%, 80%, 95% and 99% of the joint density: the
 # target's own if it has just these two variables, and otherwise the draws'.
 joint_layers <- function(fit, chosen, cells = 60) {
-  draws <- needed_draws(pick_draws(fit, spaced(draw_count(fit), 1e5)), chosen)
+  some <- pick_draws(fit, spaced(draw_count(fit), 1e5), chosen)
+  draws <- needed_draws(some, chosen)
   draws <- draws[is.finite(rowSums(draws)), , drop = FALSE]
   sorted <- lapply(1:2, function(j) sort(draws[, j]))
   if (nrow(draws) < 50 || any(vapply(sorted, is_discrete, TRUE))) {

@@ -15,6 +15,11 @@ summarise_array <- function(draws, variables = seq_len(dim(draws)[3]),
   statistics
 }
 
+# For the mean of draws from 0 to 1, chain after chain.
+effective_size <- function(x, chains) {
+  .Call(C_effective_size, as.double(x), chains)
+}
+
 # The tail of a discrete variable may have no effective size.
 smaller_ess <- function(statistics) {
   pmin(statistics[, "ess_bulk"], statistics[, "ess_tail"], na.rm = TRUE)
@@ -30,9 +35,9 @@ alarm <- function(statistics) {
 # The exact statistics of the worst variables that fail, worst first. Thinning
 # only loses effective draws, so a variable that passes with room to spare on a
 # thousand of its draws passes. The others are tried again on more.
-convergence_problems <- function(fit) {
+convergence_problems <- function(fit, among = seq_len(dim(fit$draws)[3])) {
   draws <- fit$draws
-  suspects <- which(!dimnames(draws)[[3]] %in% fit$model$constant)
+  suspects <- among[!fit_variables(fit)[among] %in% fit$model$constant]
   step <- max(1, nrow(draws) %/% max(250, 1000 %/% ncol(draws)))
   repeat {
     statistics <- summarise_array(

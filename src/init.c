@@ -34,6 +34,7 @@ const kernel *const all_kernels[] = {
 };
 
 SEXP r_shift_point(SEXP list);
+SEXP r_slices(SEXP draws, SEXP positions, SEXP count);
 SEXP r_interleave(SEXP parts, SEXP count);
 SEXP r_log_densities(SEXP list);
 SEXP r_fit_pieces(SEXP list);
@@ -47,12 +48,14 @@ SEXP r_mvnormal_complete(SEXP list);
 SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient);
 SEXP r_describe_machine(void);
 SEXP r_streams(SEXP seed, SEXP count);
-SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP shape);
+SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters);
 SEXP r_run(SEXP name, SEXP model_inputs, SEXP chains, SEXP settings, SEXP out);
 SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings);
+SEXP r_effective_size(SEXP draws, SEXP chains);
 
 static const R_CallMethodDef routines[] = {
   {"shift_point", (DL_FUNC)(void (*)(void))r_shift_point, 1},
+  {"slices", (DL_FUNC)(void (*)(void))r_slices, 3},
   {"interleave", (DL_FUNC)(void (*)(void))r_interleave, 2},
   {"log_densities", (DL_FUNC)(void (*)(void))r_log_densities, 1},
   {"fit_pieces", (DL_FUNC)(void (*)(void))r_fit_pieces, 1},
@@ -69,6 +72,7 @@ static const R_CallMethodDef routines[] = {
   {"variates", (DL_FUNC)(void (*)(void))r_variates, 4},
   {"run", (DL_FUNC)(void (*)(void))r_run, 5},
   {"summarise", (DL_FUNC)(void (*)(void))r_summarise, 3},
+  {"effective_size", (DL_FUNC)(void (*)(void))r_effective_size, 2},
   {NULL, NULL, 0}
 };
 

@@ -1,87 +1,81 @@
 #include "diagnostics/fourier.h"
 
 #include <math.h>
+#include <string.h>
 
 #include <R_ext/Constants.h>
 
 typedef struct {
-  double re, im;
-} complex_number;
+  double *re, *im;
+} complex_array;
+
+static inline complex_array from(complex_array z, size_t start) {
+  return (complex_array){z.re + start, z.im + start};
+}
+
+static inline void transform_four(complex_array z) {
+  const double even_re = z.re[0] + z.re[2], even_im = z.im[0] + z.im[2];
+  const double odd_re = z.re[1] + z.re[3], odd_im = z.im[1] + z.im[3];
+  const double gap_re = z.re[0] - z.re[2], gap_im = z.im[0] - z.im[2];
+  const double turn_re = z.im[1] - z.im[3], turn_im = z.re[3] - z.re[1];
+  z.re[0] = even_re + odd_re, z.im[0] = even_im + odd_im;
+  z.re[1] = gap_re + turn_re, z.im[1] = gap_im + turn_im;
+  z.re[2] = even_re - odd_re, z.im[2] = even_im - odd_im;
+  z.re[3] = gap_re - turn_re, z.im[3] = gap_im - turn_im;
+}
+
+#define KERNELS "diagnostics/fourier-kernels.h"
+#include "math/each-isa.h"
 
 static size_t padded_length(size_t length) {
-  size_t size = 2;
+  size_t size = 4;
   while (size < 2 * length)
     size *= 2;
   return size;
 }
 
-size_t lagged_products_work(size_t length) { return 5 * padded_length(length); }
+/* Arrays a power of two apart would evict each other from the cache. */
+static size_t array_stride(size_t length) { return padded_length(length) + 72; }
 
-/* roots[h + i] is exp(-i pi / h), for each power of two h below `size`. */
-static void fill_roots(complex_number *roots, size_t size) {
-  const size_t top = size / 2;
-  for (size_t i = 0; i < top; i++) {
-    const double angle = -M_PI * (double)i / (double)top;
-    roots[top + i] = (complex_number){cos(angle), sin(angle)};
-  }
-  for (size_t i = top; i-- > 1;)
-    roots[i] = roots[2 * i];
-}
+size_t lagged_products_work(size_t length) { return 5 * array_stride(length); }
 
-static complex_number times(complex_number a, complex_number b) {
-  return (complex_number){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
-/* This transform leaves its output in bit-reversed order, and the next takes
- * its input so. Between them, order does not matter. */
-static void transform_to_scrambled(complex_number *z, size_t size,
-                                   const complex_number *roots) {
-  const size_t half = size / 2;
-  for (size_t i = 0; i < half; i++) {
-    const complex_number a = z[i], b = z[i + half];
-    z[i] = (complex_number){a.re + b.re, a.im + b.im};
-    z[i + half] =
-        times((complex_number){a.re - b.re, a.im - b.im}, roots[half + i]);
-  }
-  if (half > 1) {
-    transform_to_scrambled(z, half, roots);
-    transform_to_scrambled(z + half, half, roots);
+/* Root h + k is exp(-i pi k / h), for each power of two h below `size`. */
+static void fill_roots(complex_array roots, size_t size) {
+  roots.re[1] = 1, roots.im[1] = 0;
+  for (size_t h = 2; h < size; h *= 2) {
+    const double re = cos(M_PI / (double)h), im = -sin(M_PI / (double)h);
+    for (size_t k = h / 2; k < h; k++) {
+      roots.re[2 * k] = roots.re[k];
+      roots.im[2 * k] = roots.im[k];
+      roots.re[2 * k + 1] = roots.re[k] * re - roots.im[k] * im;
+      roots.im[2 * k + 1] = roots.re[k] * im + roots.im[k] * re;
+    }
   }
 }
 
-static void transform_from_scrambled(complex_number *z, size_t size,
-                                     const complex_number *roots) {
-  const size_t half = size / 2;
-  if (half > 1) {
-    transform_from_scrambled(z, half, roots);
-    transform_from_scrambled(z + half, half, roots);
-  }
-  for (size_t i = 0; i < half; i++) {
-    const complex_number a = z[i], b = times(z[i + half], roots[half + i]);
-    z[i] = (complex_number){a.re + b.re, a.im + b.im};
-    z[i + half] = (complex_number){a.re - b.re, a.im - b.im};
-  }
+static void pad(double *to, size_t size, const double *x, size_t length) {
+  memcpy(to, x, length * sizeof *to);
+  memset(to + length, 0, (size - length) * sizeof *to);
 }
 
 /* Two columns share a transform as its real and imaginary parts: their cross
  * terms fall in the imaginary part of the result. */
-void lagged_products(const double *x, size_t length, size_t count,
+void lagged_products(const double *x, size_t length, size_t count, isa set,
                      double *work) {
-  const size_t size = padded_length(length);
-  double *power = work;
-  complex_number *z = (complex_number *)(work + size), *roots = z + size;
+  const size_t size = padded_length(length), stride = array_stride(length);
+  const complex_array z = {work + stride, work + 2 * stride};
+  const complex_array roots = from(z, 2 * stride), power = {work, z.im};
   fill_roots(roots, size);
+  memset(power.re, 0, size * sizeof *work);
   for (size_t j = 0; j < count; j += 2) {
-    const double *a = x + j * length, *b = a + length;
+    pad(z.re, size, x + j * length, length);
+    pad(z.im, size, x + (j + 1) * length, length);
+    FOR_ISA(set, transform_to_scrambled)(z, size, &roots);
     for (size_t i = 0; i < size; i++)
-      z[i] = i < length ? (complex_number){a[i], b[i]} : (complex_number){0, 0};
-    transform_to_scrambled(z, size, roots);
-    for (size_t i = 0; i < size; i++)
-      power[i] = (j > 0 ? power[i] : 0) + z[i].re * z[i].re + z[i].im * z[i].im;
+      power.re[i] += z.re[i] * z.re[i] + z.im[i] * z.im[i];
   }
-  for (size_t i = 0; i < size; i++)
-    z[i] = (complex_number){power[i], 0};
-  transform_from_scrambled(z, size, roots);
+  memset(power.im, 0, size * sizeof *work);
+  FOR_ISA(set, transform_from_scrambled)(power, size, &roots);
   for (size_t lag = 0; lag < length; lag++)
-    work[lag] = z[lag].re / (double)size;
+    work[lag] *= 1 / (double)size;
 }

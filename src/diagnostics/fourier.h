@@ -3,10 +3,12 @@
 
 #include <stddef.h>
 
+#include "math/isa.h"
+
 /* For each lag below `length`, sets work[lag] to the sum of x[i] x[i + lag]
  * over the `count` columns of x, which is even. R's own transform is not
  * thread-safe. */
-void lagged_products(const double *x, size_t length, size_t count,
+void lagged_products(const double *x, size_t length, size_t count, isa set,
                      double *work);
 
 /* In doubles. */

@@ -6,8 +6,8 @@
 #include "math/linalg.h"
 
 /* Most chains forget within a few lags, which are cheapest summed one by one.
- */
-enum { DIRECT_LAGS = 96 };
+ * A transform gives all lags for the price of about this many. */
+enum { DIRECT_LAGS = 64 };
 
 void centre_chains(split_chains *chains) {
   const size_t n = chains->length;
@@ -46,36 +46,42 @@ size_t effective_size_work(size_t length) {
   return length > DIRECT_LAGS ? lagged_products_work(length) : 0;
 }
 
-/* Lags must be asked for in order, from 1. */
+/* `products` holds the lagged products, or is NULL. */
 static double autocorrelation(const split_chains *chains, size_t lag,
-                              double *work) {
+                              const double *products) {
   const size_t n = chains->length;
-  double sum = 0;
-  if (lag == DIRECT_LAGS)
-    lagged_products(chains->x, n, chains->count, work);
-  if (lag >= DIRECT_LAGS) {
-    sum = work[lag];
-  } else {
-    for (size_t j = 0; j < chains->count; j++)
-      sum += dot(chains->x + j * n, chains->x + j * n + lag, n - lag);
-  }
+  double sum = products ? products[lag] : 0;
+  for (size_t j = 0; !products && j < chains->count; j++)
+    sum += dot(chains->x + j * n, chains->x + j * n + lag, n - lag);
   const double covariance = sum / (double)(n * chains->count);
   return 1 - (chains->within - covariance) / pooled_variance(chains);
+}
+
+/* Whether a correlation that falls geometrically would outlast direct sums. */
+static bool is_lasting(double correlation, size_t lag) {
+  return lag >= DIRECT_LAGS ||
+         correlation > exp(-3.0 * (double)lag / DIRECT_LAGS);
 }
 
 /* Geyer's initial monotone sequence, over pairs of lags. */
 double effective_size(const split_chains *chains, double *work) {
   if (chains->length < 3 || !(pooled_variance(chains) > 0))
     return NAN;
-  double even = 1, pair = 1 + autocorrelation(chains, 1, work);
+  const double *products = NULL;
+  double even = 1, pair = 1 + autocorrelation(chains, 1, products);
   double sum = 0, ceiling = INFINITY;
   size_t lag = 0;
   while (lag + 5 < chains->length && pair > 0) {
     ceiling = fmin(ceiling, pair);
     sum += ceiling;
     lag += 2;
-    even = autocorrelation(chains, lag, work);
-    pair = even + autocorrelation(chains, lag + 1, work);
+    even = autocorrelation(chains, lag, products);
+    if (!products && chains->length > DIRECT_LAGS && is_lasting(even, lag)) {
+      lagged_products(chains->x, chains->length, chains->count, chains->set,
+                      work);
+      products = work;
+    }
+    pair = even + autocorrelation(chains, lag + 1, products);
   }
   const double last = even > 0 || pair >= 0 ? even : 0;
   const double time = lag == 0 ? 2 : 2 * sum - 1 + last;

@@ -5,10 +5,13 @@
 
 #include <stddef.h>
 
+#include "math/isa.h"
+
 typedef struct {
   double *x; /* length by count, and count is even */
   size_t length, count;
   double within, between; /* mean of the variances; variance of the means */
+  isa set;
 } split_chains;
 
 /* Sets the two variances, and centres each chain on its own mean. */

@@ -132,7 +132,8 @@ summary summarise(const summary_plan *plan, const double *x, void *work) {
   placed_value *sorted = work, *spare = sorted + total;
   split_chains split = {.x = (double *)(spare + total),
                         .length = plan->draws / 2,
-                        .count = 2 * plan->chains};
+                        .count = 2 * plan->chains,
+                        .set = plan->set};
   double *lags = split.x + total + 1;
   summary s = {0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
   if (!gather(plan, x, sorted, &s.mean))

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "math/isa.h"
+
 /* NaN marks what the draws can't give. */
 typedef struct {
   double mean, sd, lower, median, upper, mcse_mean, ess_bulk, ess_tail, rhat;
@@ -15,6 +17,7 @@ typedef struct {
   size_t stored, draws, step, chains;
   double tail;          /* the probability below `lower` */
   const double *scores; /* from normal_scores() */
+  isa set;
 } summary_plan;
 
 /* Fills the normal score of each rank: at most draws * chains of them. */

@@ -14,19 +14,31 @@ SEXP r_streams(SEXP seed, SEXP count) {
   return streams;
 }
 
-/* Variates from a saved stream: uniform, normal or gamma as `kind` is 1, 2 or
- * 3. */
-SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP shape) {
+enum { UNIFORM = 1, NORMAL, GAMMA, STUDENT };
+
+static double variate(stream *rng, int kind, double parameter) {
+  if (kind <= NORMAL)
+    return kind == UNIFORM ? random_uniform(rng) : random_normal(rng);
+  const gamma_shape shape =
+      gamma_prepare(kind == GAMMA ? parameter : parameter / 2);
+  const double gamma = random_gamma(rng, &shape);
+  return kind == GAMMA ? gamma : random_normal(rng) * sqrt(shape.shape / gamma);
+}
+
+/* Variates from a saved stream. `parameters`, which is recycled, holds gamma
+ * shapes or t degrees of freedom. */
+SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters) {
   input_require(TYPEOF(saved) == RAWSXP && XLENGTH(saved) == STREAM_BYTES,
                 "stream");
+  input_require(TYPEOF(parameters) == REALSXP && XLENGTH(parameters) > 0,
+                "parameters");
   stream rng = stream_load(RAW(saved));
-  const gamma_shape prepared = gamma_prepare(Rf_asReal(shape));
-  const int which = Rf_asInteger(kind), n = Rf_asInteger(count);
-  SEXP variates = Rf_allocVector(REALSXP, n);
+  const int which = Rf_asInteger(kind);
+  const double *parameter = REAL_RO(parameters);
+  const R_xlen_t n = (R_xlen_t)Rf_asReal(count), cycle = XLENGTH(parameters);
+  SEXP variates = prefer_huge_pages(Rf_allocVector(REALSXP, n));
   double *x = REAL(variates);
-  for (int i = 0; i < n; i++)
-    x[i] = which == 1   ? random_uniform(&rng)
-           : which == 2 ? random_normal(&rng)
-                        : random_gamma(&rng, &prepared);
+  for (R_xlen_t i = 0, j = 0; i < n; i++, j = j + 1 < cycle ? j + 1 : 0)
+    x[i] = variate(&rng, which, parameter[j]);
   return variates;
 }

@@ -1,9 +1,6 @@
 /* The entry point of every run. Results go into an R environment as they come,
  * so that an error or an interrupt, which jumps out, loses nothing. */
 #include <string.h>
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 #include "chain/runner.h"
 #include "r/values.h"
@@ -109,20 +106,6 @@ static void attend(job *round) {
   R_ExecWithCleanup(wait_for, round, end, round);
 }
 
-/* Faulting in small pages would take as long as the sampling that fills them.
- */
-static void prefer_huge_pages(double *memory, size_t length) {
-#ifdef MADV_HUGEPAGE
-  const size_t huge = (size_t)1 << 21, bytes = length * sizeof(double);
-  const size_t skipped = huge - (uintptr_t)memory % huge;
-  if (bytes >= skipped + huge)
-    madvise((char *)memory + skipped, (bytes - skipped) / huge * huge,
-            MADV_HUGEPAGE);
-#else
-  (void)memory, (void)length;
-#endif
-}
-
 /* Makes a draws by chains by values array for the values at the named
  * `positions`, and points a column at each of its slices. */
 static SEXP new_draws(const run_plan *plan, SEXP positions,
@@ -132,7 +115,7 @@ static SEXP new_draws(const run_plan *plan, SEXP positions,
   const size_t slice = plan->draws * plan->chain_count;
   SEXP draws = PROTECT(Rf_alloc3DArray(REALSXP, (int)plan->draws,
                                        (int)plan->chain_count, (int)count));
-  prefer_huge_pages(REAL(draws), slice * count);
+  prefer_huge_pages(draws);
   for (size_t j = 0; j < count; j++) {
     const int position = INTEGER_ELT(positions, (R_xlen_t)j);
     input_require(position >= 1 && (size_t)position <= plan->sizes.values,

@@ -1,5 +1,9 @@
-#include "diagnostics/summary.h"
+#include <math.h>
+#include <string.h>
+
 #include "chain/threads.h"
+#include "diagnostics/mixing.h"
+#include "diagnostics/summary.h"
 #include "r/values.h"
 
 /* Draws summarised between two looks for an interrupt, and the fewest that
@@ -32,7 +36,8 @@ SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings) {
   summary_job job = {.plan = {.stored = (size_t)INTEGER(dim)[0],
                               .chains = (size_t)INTEGER(dim)[1],
                               .step = input_count(&in, "step", INT32_MAX),
-                              .tail = input_real(&in, "tail")},
+                              .tail = input_real(&in, "tail"),
+                              .set = best_isa()},
                      .draws = REAL_RO(draws),
                      .variables = INTEGER_RO(variables)};
   input_require(job.plan.step > 0 && job.plan.tail >= 0 && job.plan.tail <= 1,
@@ -69,4 +74,25 @@ SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings) {
   }
   UNPROTECT(1);
   return results;
+}
+
+/* The effective size for the mean of one variable's draws, which are of modest
+ * scale, chain after chain. It needs no ranks, so it costs a tenth as much. */
+SEXP r_effective_size(SEXP draws, SEXP chains) {
+  const int count = Rf_asInteger(chains);
+  input_require(TYPEOF(draws) == REALSXP && count > 0, "draws");
+  const size_t stored = (size_t)(XLENGTH(draws) / count), half = stored / 2;
+  if (half < 2)
+    return Rf_ScalarReal(NA_REAL);
+  split_chains split = {
+      .length = half, .count = 2 * (size_t)count, .set = best_isa()};
+  const size_t size = half * split.count;
+  split.x = (double *)R_alloc(size + effective_size_work(half), sizeof(double));
+  for (size_t j = 0; j < split.count; j++)
+    memcpy(split.x + j * half,
+           REAL_RO(draws) + j / 2 * stored + j % 2 * (stored - half),
+           half * sizeof(double));
+  centre_chains(&split);
+  const double ess = effective_size(&split, split.x + size);
+  return Rf_ScalarReal(isnan(ess) ? NA_REAL : ess);
 }

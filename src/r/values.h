@@ -16,4 +16,8 @@ inputs inputs_from(SEXP list);
 /* NULL, in R's sense, where there is no such element. */
 SEXP list_element(SEXP list, const char *name);
 
+/* Returns `reals`, a new vector that is about to be filled. Faulting in small
+ * pages would take as long as the work that fills them. */
+SEXP prefer_huge_pages(SEXP reals);
+
 #endif

@@ -1,5 +1,5 @@
 variates <- function(kind, n, shape = 1, stream = .Call(C_streams, 1, 1)[[1]]) {
-  kind <- match(kind, c("uniform", "normal", "gamma"))
+  kind <- match(kind, c("uniform", "normal", "gamma", "t"))
   .Call(C_variates, stream, n, kind, shape)
 }
 
@@ -51,4 +51,10 @@ test_that("gamma variates are right into the tails, for any shape", {
     expect_distribution(variates("gamma", 1e6, shape), \(p) qgamma(p, shape))
   }
   expect_true(is.nan(variates("gamma", 1, -1)))
+})
+
+test_that("t variates follow their recycled degrees of freedom", {
+  df <- c(0.7, 4, 300)
+  x <- matrix(variates("t", 3e6, df), 3)
+  for (i in 1:3) expect_distribution(x[i, ], \(p) qt(p, df[i]))
 })

@@ -1,0 +1,69 @@
+/* Copies of arrays of draws, several times faster than R's indexing. */
+#include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#include "r/values.h"
+
+SEXP prefer_huge_pages(SEXP reals) {
+#ifdef MADV_HUGEPAGE
+  char *memory = (char *)REAL(reals);
+  const size_t huge = (size_t)1 << 21;
+  const size_t bytes = (size_t)XLENGTH(reals) * sizeof(double);
+  const size_t skipped = huge - (uintptr_t)memory % huge;
+  if (bytes >= skipped + huge)
+    madvise(memory + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
+#endif
+  return reals;
+}
+
+/* The first `count` draws of each of the variables at `positions`, end to end.
+ */
+SEXP r_slices(SEXP draws, SEXP positions, SEXP count) {
+  SEXP dim = Rf_getAttrib(draws, R_DimSymbol);
+  input_require(TYPEOF(draws) == REALSXP && Rf_length(dim) == 3, "draws");
+  input_require(TYPEOF(positions) == INTSXP, "variables");
+  const R_xlen_t slice = (R_xlen_t)INTEGER(dim)[0] * INTEGER(dim)[1];
+  const R_xlen_t size = Rf_asInteger(count);
+  input_require(size > 0 && size <= slice, "draws");
+  SEXP slices = PROTECT(
+      prefer_huge_pages(Rf_allocVector(REALSXP, size * XLENGTH(positions))));
+  for (R_xlen_t j = 0; j < XLENGTH(positions); j++) {
+    const int position = INTEGER_ELT(positions, j);
+    input_require(position >= 1 && position <= INTEGER(dim)[2], "variables");
+    memcpy(REAL(slices) + j * size, REAL_RO(draws) + (position - 1) * slice,
+           (size_t)size * sizeof(double));
+  }
+  UNPROTECT(1);
+  return slices;
+}
+
+/* Cuts each vector into `count` equal blocks, and gives the first block of
+ * each, then the second, and so on. That joins arrays along any one dimension.
+ */
+SEXP r_interleave(SEXP parts, SEXP count) {
+  const int blocks = Rf_asInteger(count);
+  input_require(TYPEOF(parts) == VECSXP && blocks >= 1, "draws");
+  R_xlen_t total = 0;
+  for (R_xlen_t i = 0; i < XLENGTH(parts); i++) {
+    SEXP part = VECTOR_ELT(parts, i);
+    input_require(TYPEOF(part) == REALSXP && XLENGTH(part) % blocks == 0,
+                  "draws");
+    total += XLENGTH(part);
+  }
+  SEXP whole = PROTECT(prefer_huge_pages(Rf_allocVector(REALSXP, total)));
+  double *to = REAL(whole);
+  for (R_xlen_t block = 0; block < blocks; block++) {
+    for (R_xlen_t i = 0; i < XLENGTH(parts); i++) {
+      SEXP part = VECTOR_ELT(parts, i);
+      const R_xlen_t size = XLENGTH(part) / blocks;
+      if (size > 0) {
+        memcpy(to, REAL_RO(part) + block * size, (size_t)size * sizeof *to);
+        to += size;
+      }
+    }
+  }
+  UNPROTECT(1);
+  return whole;
+}
