@@ -20,7 +20,7 @@ database_groups <- function(formula, data, quiet) {
   moments <- pool_moments(parts, group)
   check_moments(moments, outcome)
   inform_dropped(as.double(whole$n) - sum(moments$n), outcome, grouped, quiet)
-  if (grouped) warn_similar_labels(levels(group), deparse1(term))
+  if (grouped) warn_doubtful_labels(levels(group), deparse1(term))
   new_groups(
     levels(group), moments$n, moments$mean, moments$squares, outcome,
     group_term = if (grouped) term

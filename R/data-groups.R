@@ -72,32 +72,20 @@ formula_groups <- function(formula, data, quiet) {
     )
   }
   groups <- reduce_rows(y, group, outcome, quiet, term)
-  warn_similar_labels(groups$labels, name)
+  warn_doubtful_labels(groups$labels, name)
   groups
-}
-
-check_formula <- function(formula) {
-  term <- formula[[length(formula)]]
-  operators <- c("+", "-", "*", ":", "/", "|", "^", "%in%", "(")
-  if (length(formula) != 3 || rlang::is_call(term, operators) ||
-        identical(term, quote(.)) || is.numeric(term) && term != 1) {
-    abort(c(
-      "The formula must be {.code outcome ~ group} or {.code outcome ~ 1}, not
-       {.code {deparse1(formula)}}.",
-      i = "To group by several columns, use {.code interaction(a, b)}."
-    ))
-  }
 }
 
 # `group` is a factor, or the one label of all rows.
 reduce_rows <- function(y, group, outcome, quiet, group_term = NULL) {
   labels <- if (is.factor(group)) levels(group) else group
   moments <- .Call(C_moments, y, if (is.factor(group)) group, length(labels))
-  rownames(moments) <- c("n", "mean", "squares", "min", "max", "extremes")
-  used <- moments["n", ] > 0
+  used <- moments[1, ] > 0
   if (!any(used) && !all(is.na(y))) abort_unlabelled(outcome, group_term)
-  moments <- as.list(as.data.frame(t(moments[, used, drop = FALSE])))
+  fields <- c(n = 1, mean = 2, squares = 3, min = 4, max = 5, extremes = 6)
+  moments <- lapply(fields, \(field) moments[field, used])
   check_moments(moments, outcome)
+  warn_total_row(y[length(y)], moments, outcome)
   inform_dropped(length(y) - sum(moments$n), outcome, is.factor(group), quiet)
   new_groups(
     labels[used], moments$n, moments$mean, moments$squares, outcome,
@@ -124,7 +112,7 @@ inform_dropped <- function(dropped, outcome, grouped, quiet) {
 check_moments <- function(moments, name) {
   n <- sum(moments$n)
   if (n == 0) abort("{.arg {name}} has no observations that are not missing.")
-  ends <- unique(c(moments$min, moments$max))
+  ends <- range(moments$min, moments$max)
   if (!all(is.finite(ends))) {
     abort(c(
       "{.arg {name}} has infinite values.",
@@ -132,13 +120,27 @@ check_moments <- function(moments, name) {
     ))
   }
   if (any(moments$squares == 0 & moments$max > moments$min)) abort_range(name)
-  binary <- length(ends) == 2 && sum(moments$extremes) == n
+  binary <- ends[1] < ends[2] && sum(moments$extremes) == n &&
+    all(c(moments$min, moments$max) %in% ends)
   if (binary && n >= (if (all(ends %in% 0:2)) 3 else 8)) {
     warn(class = "ergodic_binary", c(
-      "{.arg {name}} takes only the values {.val {sort(ends)}}, which a normal
+      "{.arg {name}} takes only the values {.val {ends}}, which a normal
        model describes poorly.",
       i = "If these are group codes, write {.code outcome ~ group}. For a binary
            outcome, give {.fn metropolis} a binomial likelihood."
+    ))
+  }
+}
+
+# Spreadsheets often end in a row of totals.
+warn_total_row <- function(last, moments, name) {
+  others <- sum(moments$n * moments$mean) - last
+  telling <- sum(moments$n) >= 8 && min(moments$min) > 0
+  if (telling && isTRUE(abs(last / others - 1) < 1e-4)) {
+    warn(class = "ergodic_total", c(
+      "The last value of {.arg {name}}, {format_number(last, 7)}, is the sum of
+       the others.",
+      i = "If that row holds totals, leave it out."
     ))
   }
 }

@@ -15,16 +15,20 @@ outcome_matrix <- function(y, arg = "y") {
   } else {
     numeric_column(if (is.matrix(y)) c(y) else y, arg)
   }
-  matrix(as.double(values), NROW(y), dimnames = list(NULL, labels))
+  values <- as.double(values)
+  attributes(values) <- list(
+    dim = c(NROW(y), length(labels)), dimnames = list(NULL, labels)
+  )
+  values
 }
 
 # Text that is not misread numbers: whole lines of a file, or labels.
 check_text_columns <- function(y, labels, arg) {
   for (j in which(vapply(y, \(x) is.character(x) || is.factor(x), TRUE))) {
-    values <- encodeString(setdiff(as.character(y[[j]]), NA))
-    remedy <- if (ncol(y) == 1 && any(grepl(";|\\\\t", values))) {
+    values <- readable(setdiff(as.character(y[[j]]), NA))
+    remedy <- if (ncol(y) == 1 && any(grepl("[;\t]", values))) {
       "If that is several columns, read the file with its own {.arg sep}."
-    } else if (!any(grepl("[0-9]", values))) {
+    } else if (all(grepl("^[^0-9]*$|^[[:alpha:]]", values))) {
       "Every column of {.arg {arg}} is an outcome, so leave out any labels."
     }
     if (!is.null(remedy)) {
@@ -48,6 +52,7 @@ column_labels <- function(names, p, arg) {
   labels <- as.character(seq_len(p))
   named <- which(!is.na(names) & nzchar(names))
   labels[named] <- names[named]
+  check_readable(labels, arg, "column names")
   check_names(rlang::set_names(labels), arg)
   labels
 }
@@ -93,6 +98,18 @@ describe_columns <- function(y) {
   )
 }
 
+# write.csv() saves the rows' numbers, which readers then name X or ...1.
+warn_row_numbers <- function(y) {
+  first <- colnames(y)[1]
+  if (ncol(y) > 1 && first %in% c("X", "...1", "id", "ID") &&
+        nrow(y) >= 8 && isTRUE(all(y[, 1] == seq_len(nrow(y))))) {
+    warn(c(
+      "The column {.val {first}} of {.arg y} only numbers the rows.",
+      i = "Every column is fitted as an outcome, so leave it out."
+    ))
+  }
+}
+
 drop_rows <- function(y, keep, reason, quiet) {
   if (all(keep)) {
     return(y)
@@ -124,7 +141,10 @@ abort_dependent <- function(columns, constant, remedy = NULL) {
     i = paste0(
       if (constant) "Drop every such column" else "Drop one of them",
       remedy, "."
-    )
+    ),
+    i = if (!constant) {
+      "A wild row, such as a code for missing values, can also cause this."
+    }
   ))
 }
 

@@ -50,6 +50,13 @@ pair_by_position <- function(x, y, data, reference, quiet) {
        value{?s} and {.arg y} has {length(y)}."
     )
   }
+  if (!identical(names(x), names(y)) && setequal(names(x), names(y))) {
+    warn(c(
+      "{.arg x} and {.arg y} pair by position, but their names are in different
+       orders.",
+      i = "To pair by name, give {.code y[names(x)]}."
+    ))
+  }
   difference_groups(values[sides$labels], quiet)
 }
 
@@ -119,7 +126,12 @@ difference_groups <- function(sides, quiet) {
   name <- paste(names(sides), collapse = " - ")
   differences <- as.double(sides[[1]]) - as.double(sides[[2]])
   complete <- !is.na(differences)
-  if (!any(complete)) abort("{.arg {name}} has no complete pairs.")
+  if (!any(complete)) {
+    abort(c(
+      "{.arg {name}} has no complete pairs.",
+      i = "A pair is a value from each side, with one {.arg id} or position."
+    ))
+  }
   if (!all(complete)) {
     inform("Dropped {sum(!complete)} pair{?s} with a missing value.", quiet)
   }

@@ -7,8 +7,9 @@
 #'
 #' @param n,mean,sd A value for each group. The names of `mean` label the
 #'   groups, and `n` and `sd` match them by name if they have names. One `n` or
-#'   `sd` serves all groups. `sd` is as [sd()] computes it, and may be `NA` for
-#'   a group of one.
+#'   `sd` serves all groups, unless it is named for one. `sd` is as [sd()]
+#'   computes it, and may be `NA` for a group of one. `n` may be up to
+#'   \eqn{2^{53}}.
 #' @param se The standard error of each `mean`, matched as `sd` is.
 #' @param ... Must be empty.
 #' @return An `ergodic_sample_stats`, to give to a sampler as its data.
@@ -28,8 +29,7 @@
 #' @export
 sample_stats <- function(n, mean, sd, se, ...) {
   check_no_dots(...)
-  mean <- c(check_numbers(mean))
-  if (!is.null(names(mean))) check_names(mean, "mean")
+  mean <- group_values(check_numbers(mean), "mean")
   if (!missing(se)) {
     if (!missing(n) || !missing(sd)) {
       abort("Give {.arg se}, or {.arg n} and {.arg sd}, but not both.")
@@ -52,9 +52,23 @@ new_sample_stats <- function(...) {
   structure(list(...), class = "ergodic_sample_stats")
 }
 
+# A vector, from a table or a single row or column too, with tidy labels.
+group_values <- function(x, arg) {
+  if (sum(dim(x) > 1) > 1) abort_argument(arg, "a vector", x)
+  x <- c(drop(x))
+  if (!is.null(names(x))) {
+    names(x) <- tidy_labels(names(x), arg, quiet = TRUE)
+    check_names(x, arg)
+  }
+  x
+}
+
 per_group <- function(x, mean, arg) {
-  if (length(x) == 1) {
-    return(rep(unname(c(x)), length(mean)))
+  x <- group_values(x, arg)
+  # A value that is named for one group does not serve the others.
+  named <- length(mean) > 1 && any(names(x) %in% names(mean))
+  if (length(x) == 1 && !named) {
+    return(rep(unname(x), length(mean)))
   }
   if (length(x) != length(mean)) {
     abort(
@@ -66,9 +80,9 @@ per_group <- function(x, mean, arg) {
     if (is.null(names(mean))) {
       abort("{.arg {arg}} has names, so {.arg mean} needs them too.")
     }
-    x <- match_values(c(x), mean, arg)
+    x <- match_values(x, mean, arg)
   }
-  unname(c(x))
+  unname(x)
 }
 
 # An estimate is a group of one, and `se` its known standard deviation.

@@ -34,6 +34,7 @@ mixture_blocks <- function(k, columns) {
 mixture_data <- function(given, k, quiet) {
   y <- outcome_matrix(given)
   check_mixture_size(k, ncol(y))
+  warn_row_numbers(y)
   complete <- stats::complete.cases(y)
   if (!any(complete)) describe_columns(y)
   y <- drop_rows(y, complete, "missing values", quiet)

@@ -55,6 +55,8 @@ imputations <- function(fit, m = 5, ...) {
     if (is.data.frame(given)) {
       for (j in gaps) given[[j]] <- y[, j]
     } else {
+      # An integer64 would round what it is given.
+      if (inherits(given, "integer64")) given <- unclass(given)
       given[] <- y
     }
     given

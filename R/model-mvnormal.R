@@ -100,6 +100,7 @@ no_outcomes <- function(prior) {
 # number of rows in which each two columns are both observed.
 mvnormal_data <- function(given, quiet) {
   y <- outcome_matrix(given)
+  warn_row_numbers(y)
   columns <- describe_columns(y)
   pairs <- matrix(nrow(y), ncol(y), ncol(y))
   if (anyNA(y)) {

@@ -21,7 +21,8 @@
 #' * `prior_fixed()` takes a vector or a matrix.
 #' * `prior_inv_chisq()` and `prior_inv_gamma()` suit data with one column.
 #'
-#' Named values match the data's columns by name, and others by position.
+#' Named values match the data's columns by name, and others by position. One
+#' value without a name serves every column. There may be up to 300 columns.
 #'
 #' @param mean A value for each column, or one for all.
 #' @param covariance,scale A symmetric, positive definite matrix. With one
@@ -42,7 +43,7 @@
 prior_mvnormal <- function(mean, covariance, ...) {
   check_no_dots(...)
   mean <- check_locations(mean)
-  covariance <- check_covariance(covariance)
+  covariance <- check_prior_matrix(covariance)
   if (!length(mean) %in% c(1, nrow(covariance))) {
     abort(
       "{.arg mean} has {length(mean)} values, but {.arg covariance} has
@@ -50,6 +51,7 @@ prior_mvnormal <- function(mean, covariance, ...) {
     )
   }
   if (length(mean) > 1 && !is.null(names(mean))) {
+    check_names(mean, "mean")
     covariance <- by_column(covariance, names(mean), "covariance")
   }
   new_prior("mvnormal", mean = mean, covariance = covariance)
@@ -60,7 +62,7 @@ prior_mvnormal <- function(mean, covariance, ...) {
 prior_inv_wishart <- function(df, scale, ...) {
   check_no_dots(...)
   df <- check_size(df)
-  scale <- check_covariance(scale)
+  scale <- check_prior_matrix(scale)
   if (df <= nrow(scale) - 1) {
     abort_argument("df", paste("above", nrow(scale) - 1, "for this scale"), df)
   }
@@ -76,13 +78,22 @@ prior_dirichlet <- function(alpha, ...) {
   new_prior("dirichlet", alpha = alpha)
 }
 
+check_prior_matrix <- function(x, arg = deparse(substitute(x))) {
+  check_supplied(x, arg)
+  column_labels(NULL, NCOL(x), arg)
+  check_covariance(x, arg)
+}
+
 check_covariance <- function(x, arg = deparse(substitute(x))) {
   values <- check_numbers(x, arg = arg)
   if (length(values) == 1 && !is.matrix(values)) values <- matrix(values)
   if (!is.matrix(values) || nrow(values) != ncol(values)) {
     abort_argument(arg, "a square matrix", x)
   }
-  if (any(diag(values) <= 0)) abort("{.arg {arg}} must be positive definite.")
+  sds <- sqrt(pmax(diag(values), 0))
+  if (any(sds == 0) || any(abs(values) > 2 * tcrossprod(sds))) {
+    abort("{.arg {arg}} must be positive definite.")
+  }
   for (end in range(diag(values))) check_size(end, 200, arg)
   correlation <- stats::cov2cor(values)
   labels <- unique(Filter(length, dimnames(values)))
@@ -98,29 +109,28 @@ check_covariance <- function(x, arg = deparse(substitute(x))) {
 # A vector or a square matrix, in the order of the data's columns.
 by_column <- function(x, columns, arg) {
   p <- length(columns)
-  if (!is.matrix(x) && length(x) == 1) {
-    return(rep(unname(x), p))
+  if (!is.matrix(x) && length(x) == 1 && is.null(names(x))) {
+    return(rep(x, p))
   }
   if (NROW(x) != p) {
-    abort("{.arg {arg}} is for {NROW(x)} column{?s}, but there {cli::qty(p)}
-           {?is/are} {p}.")
+    abort("{.arg {arg}} is for {NROW(x)} column{?s}, not {p}.")
   }
   order <- column_order(rownames(as.matrix(x)), columns, arg)
   if (is.matrix(x)) x[order, order, drop = FALSE] else x[order]
 }
 
 column_order <- function(labels, columns, arg) {
-  if (is.null(labels) || length(columns) == 1 || are_positions(columns)) {
-    return(seq_along(columns))
-  }
   order <- match(columns, labels)
-  if (anyNA(order)) {
+  if (!anyNA(order)) {
+    return(order)
+  }
+  if (!is.null(labels) && length(columns) > 1 && !are_positions(columns)) {
     abort(c(
       "{.arg {arg}} has nothing named {.val {shorten(columns[is.na(order)])}}.",
       i = "Its names are {.val {shorten(labels)}}. Correct or remove them."
     ))
   }
-  order
+  seq_along(columns)
 }
 
 # Each key takes its conjugate family, and the others given here.
@@ -169,7 +179,7 @@ encode_sigma_prior <- function(prior, columns) {
   arg <- "prior$Sigma"
   code <- switch(prior_family(prior),
     inv_wishart = list(prior$df, prior$scale),
-    fixed = list(Inf, check_covariance(prior$value, arg)),
+    fixed = list(Inf, check_prior_matrix(prior$value, arg)),
     jeffreys = list(0, diag(0, length(columns))),
     list(2 * shape_and_scale(prior)[1], matrix(2 * shape_and_scale(prior)[2]))
   )

@@ -14,7 +14,8 @@
 #' * With t errors, or a variance for each of many groups, the variable must be
 #'   a mean. The average is over the draws. If `at` lies too far out for them,
 #'   short further runs bridge the way, with the mean held at values in between.
-#'   They follow the posterior's own mode, and give up after 100 stages.
+#'   They follow the posterior's own mode, and give up after 100 stages. A
+#'   further run also stands in for a fit of under 1,000 draws.
 #'
 #' A Bayes factor depends strongly on how wide the prior is. So the variable
 #' needs your own proper prior: a default, improper, conjugate or fixed one is
@@ -156,6 +157,7 @@ bridged_evidence <- function(fit, point) {
   fix <- function(value) {
     replace(fit$model$inputs, point$input, list(c(value, Inf, 0)))
   }
+  if (draw_count(fit) < 1000) fit <- continue_briefly(fit)
   from <- fit$chains[[1]]$state[1 + (point$input == "delta")]
   log_factor <- variance <- 0
   for (stage in 1:100) {
@@ -164,6 +166,8 @@ bridged_evidence <- function(fit, point) {
       log_ratio <- noted_log_density(fit$notes, fix(to)) - here
       if (isTRUE(stats::sd(log_ratio) < 1)) break
     }
+    # Even the shortest step is too long to measure.
+    if (!isTRUE(stats::sd(log_ratio) < 10)) break
     log_mean <- log_sum_exp(log_ratio) - log(length(log_ratio))
     ratio <- array(exp(log_ratio - log_mean), c(dim(fit$notes)[1:2], 1))
     log_factor <- log_factor + log_mean

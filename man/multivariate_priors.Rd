@@ -59,7 +59,8 @@ Several of the \link{priors} for one number carry over:
 \item \code{prior_inv_chisq()} and \code{prior_inv_gamma()} suit data with one column.
 }
 
-Named values match the data's columns by name, and others by position.
+Named values match the data's columns by name, and others by position. One
+value without a name serves every column. There may be up to 300 columns.
 }
 \examples{
 guess <- matrix(c(625, 312.5, 312.5, 625), 2)

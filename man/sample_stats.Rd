@@ -9,8 +9,9 @@ sample_stats(n, mean, sd, se, ...)
 \arguments{
 \item{n, mean, sd}{A value for each group. The names of \code{mean} label the
 groups, and \code{n} and \code{sd} match them by name if they have names. One \code{n} or
-\code{sd} serves all groups. \code{sd} is as \code{\link[=sd]{sd()}} computes it, and may be \code{NA} for
-a group of one.}
+\code{sd} serves all groups, unless it is named for one. \code{sd} is as \code{\link[=sd]{sd()}}
+computes it, and may be \code{NA} for a group of one. \code{n} may be up to
+\eqn{2^{53}}.}
 
 \item{se}{The standard error of each \code{mean}, matched as \code{sd} is.}
 

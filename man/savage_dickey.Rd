@@ -38,7 +38,8 @@ a variance or a standard deviation, such as \code{tau} at zero.
 \item With t errors, or a variance for each of many groups, the variable must be
 a mean. The average is over the draws. If \code{at} lies too far out for them,
 short further runs bridge the way, with the mean held at values in between.
-They follow the posterior's own mode, and give up after 100 stages.
+They follow the posterior's own mode, and give up after 100 stages. A
+further run also stands in for a fit of under 1,000 draws.
 }
 
 A Bayes factor depends strongly on how wide the prior is. So the variable

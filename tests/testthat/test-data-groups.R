@@ -95,3 +95,68 @@ test_that("large data far from zero are reduced accurately", {
   expect_refusal(gibbs_normal(midge * 1e200), "Change its units")
   expect_refusal(gibbs_normal(midge * 1e-200), "Change its units")
 })
+
+test_that("long numeric labels stay apart, or earn a warning", {
+  y <- c(1, 2, 11, 12, 21, 22)
+  groups_by <- \(g) as_groups(y ~ rep(g, each = 2), NULL, "y", FALSE)
+  groups <- groups_by(c(1e15 + 2, 1e15 + 1, 1e5))
+  expect_equal(
+    groups$labels, c("100000", "1000000000000001", "1000000000000002")
+  )
+  expect_equal(groups$mean, c(21.5, 11.5, 1.5))
+  expect_equal(groups_by(c(0.3, 0.1 + 0.2, -0))$labels, c("0", "0.3"))
+  expect_warning(groups_by(1e17 + c(1, 2, 64)), "colClasses")
+  expect_refusal(groups_by(as.raw(1:3)), "group labels")
+})
+
+test_that("text labels are in factor order, and lose only their outer spaces", {
+  set.seed(1)
+  for (symbols in list(c("a", "b", "1"), c("a", "B", "\u00e9", "_", " "))) {
+    x <- c(NA, replicate(50, paste(sample(symbols, 4, TRUE), collapse = "")))
+    expect_identical(as_factor(x, "x"), factor(x))
+    expect_identical(trim_labels(x), trimws(x))
+  }
+  spaced <- paste0("a", strrep(" ", 1e6), "b")
+  expect_identical(trim_labels(paste0(" ", spaced, "\t")), spaced)
+})
+
+test_that("the leavings of a spreadsheet earn a warning", {
+  y <- c(midge, 2)
+  groups_by <- \(g) as_groups(y ~ rep(g, 5), NULL, "y", FALSE)
+  expect_warning(groups_by(c("New York", "New\u00a0York")), "spacing")
+  expect_warning(groups_by(c("a", "N/A")), "na.strings")
+  expect_warning(gibbs_normal(c(midge, sum(midge))), class = "ergodic_total")
+  expect_silent(gibbs_normal(c(midge, 1.01 * sum(midge)), seed = 1))
+  totals <- rbind(faithful[1], sum(faithful[1]))
+  expect_warning(gibbs_mvnormal(totals), class = "ergodic_total")
+
+  saved <- read.csv(text = capture.output(write.csv(faithful)))
+  expect_warning(gibbs_mvnormal(saved), "only numbers the rows")
+  expect_warning(em_mixture(saved, 1), "only numbers the rows")
+})
+
+test_that("misread files and formulas name their cause", {
+  titled <- read.csv(text = c("Report,,", "school,score,age", "a,1,2"))
+  expect_refusal(posterior_of(score ~ school, titled), "`skip`")
+  padded <- read.csv(text = c("a, b", "1, NA", "2, 3"))
+  expect_refusal(gibbs_mvnormal(padded), "strip.white")
+  expect_refusal(gibbs_mvnormal(cbind(trees, id = "s1")), "leave out any label")
+  expect_refusal(posterior_of(score ~ class, math_scores), "column `class`")
+  expect_refusal(posterior_of(score ~ "school", math_scores), "without quotes")
+  expect_refusal(posterior_of(score ~ NA_real_, math_scores), "formula must")
+  skip_if_not(l10n_info()[["UTF-8"]])
+  unreadable <- c("a", rawToChar(as.raw(0xe9)))
+  expect_refusal(gibbs_normal(unreadable), "<e9>")
+  expect_refusal(gibbs_mvnormal(setNames(cars, unreadable)), "fileEncoding")
+  expect_refusal(gibbs_compare(1:4 ~ rep(unreadable, 2)), "fileEncoding")
+})
+
+test_that("summaries match by label, in any shape", {
+  plain <- sample_stats(5, c(a = 1, b = 2), c(20, 1))
+  expect_equal(
+    sample_stats(5, cbind(c(a = 1, b = 2)), cbind(c(b = 1, a = 20))), plain
+  )
+  expect_equal(sample_stats(5, c("a " = 1, b = 2), c(b = 1, a = 20)), plain)
+  expect_refusal(sample_stats(5, c(a = 1, b = 2), c(b = 1)), "`sd` has 1 value")
+  expect_refusal(sample_stats(5, diag(2), 1), "`mean` must be a vector")
+})

@@ -80,3 +80,10 @@ test_that("what can't be paired is an error that says why", {
   expect_refusal(gibbs_compare(extra ~ group, sleep, id = ID), "paired = TRUE")
   expect_refusal(gibbs_compare(before, after, paired = NA), "`paired`")
 })
+
+test_that("vectors whose names are in different orders earn a warning", {
+  before <- c(ann = 1, bo = 2, cy = 3, di = 7)
+  after <- before + c(0.1, 0.5, 0.2, 0.4)
+  expect_warning(gibbs_compare(before, rev(after), paired = TRUE), "by name")
+  expect_silent(gibbs_compare(before, after, paired = TRUE, seed = 1))
+})

@@ -53,3 +53,16 @@ test_that("named priors match columns by name", {
   expect_refusal(fit(Sigma = prior_inv_wishart(3, 1)), "for 1 column")
   expect_refusal(fit(Sigma = prior_inv_chisq(1, 1)), "prior_inv_wishart")
 })
+
+test_that("a value that is named for one column does not serve the others", {
+  fit_with <- \(y, mean) gibbs_mvnormal(y, list(theta = prior_fixed(mean)))
+  expect_refusal(fit_with(faithful, c(waiting = 70)), "for 1 column, not 2")
+  fit <- fit_with(setNames(faithful, 1:2), c("2" = 70, "1" = 3))
+  expect_equal(unname(coef(fit, "theta")), c(3, 70))
+})
+
+test_that("a matrix that is too large, or far from definite, is refused", {
+  expect_refusal(prior_mvnormal(0, diag(301)), "`covariance` has 301 columns")
+  wild <- matrix(10^c(-200, 200, 200, -200), 2)
+  expect_refusal(prior_inv_wishart(3, wild), "positive definite")
+})

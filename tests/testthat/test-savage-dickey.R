@@ -133,3 +133,13 @@ test_that("it refuses all but the user's own proper, independent prior", {
   chain <- metropolis(function(x) -x^2 / 2, init = 0, seed = 1)
   expect_refusal(savage_dickey(chain, "x"), "must come from")
 })
+
+test_that("a short fit gives as good a Bayes factor as a long one", {
+  factor_from <- function(...) {
+    fit <- suppressWarnings(schools_fit(likelihood = "t", ...))
+    savage_dickey(fit, "delta")
+  }
+  short <- factor_from(draws = 1, chains = 1)
+  expect_lt(attr(short, "mcse"), 0.02)
+  expect_equal(c(short), c(factor_from()), tolerance = 0.05)
+})

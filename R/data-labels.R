@@ -1,0 +1,102 @@
+# Group labels, as people type them.
+
+# Returns a factor, perhaps with unused levels. Blank labels are missing.
+label_column <- function(x, name, quiet) {
+  if (!is.atomic(x) || is.null(x) || is.raw(x) || length(x) != NROW(x)) {
+    abort_argument(name, "a vector of group labels", x)
+  }
+  if (!is.factor(x)) x <- as_factor(x, name)
+  tidy <- tidy_labels(levels(x), name, quiet)
+  if (!identical(tidy, levels(x)) || anyNA(tidy) || anyDuplicated(tidy)) {
+    levels(x) <- tidy
+  }
+  x
+}
+
+# As factor(), which would turn every row into text.
+as_factor <- function(x, name) {
+  values <- sort_labels(unique(plain_column(x)))
+  labels <- if (is.double(x) && !is.object(x)) {
+    spell_numbers(values, name)
+  } else {
+    as.character(values)
+  }
+  codes <- if (inherits(x, "integer64")) {
+    match(as.character(x), labels)
+  } else {
+    match(x, values)
+  }
+  structure(codes, levels = labels, class = "factor")
+}
+
+# Sorting text by the locale's rules is slow, and its bytes mostly sort alike.
+sort_labels <- function(values) {
+  if (!is.character(values)) {
+    return(sort(values))
+  }
+  values <- values[order(enc2utf8(values), method = "radix", na.last = NA)]
+  if (is.unsorted(values)) sort(values) else values
+}
+
+# as.character() keeps 15 digits, which would merge long identifiers.
+spell_numbers <- function(values, name) {
+  whole <- is.finite(values) & values == round(values)
+  exact <- whole & abs(values) < 2^53
+  if (any(whole & !exact)) {
+    warn(c(
+      "{.arg {name}} has numbers too long to hold exactly, so different labels
+       may have become one.",
+      i = "Read it as text, with {.arg colClasses}."
+    ))
+  }
+  labels <- sprintf("%.0f", values + 0)
+  replace(labels, !exact, as.character(values[!exact]))
+}
+
+# Unlike trimws(), it reads a run of spaces within a label only once.
+trim_labels <- function(labels) {
+  gsub("^[\\h\\v]+|[\\h\\v]++(*SKIP)$", "", labels, perl = TRUE)
+}
+
+tidy_labels <- function(labels, name, quiet) {
+  check_readable(labels, name, "labels")
+  tidy <- trim_labels(labels)
+  tidy[tidy == ""] <- NA
+  padded <- labels[which(tidy != labels)]
+  if (length(padded) > 0) {
+    inform(
+      "Removed the spaces around labels of {.arg {name}}:
+       {.val {shorten(padded)}}.", quiet
+    )
+  }
+  tidy
+}
+
+check_readable <- function(text, name, what) {
+  unreadable <- readable(text[!validEnc(text)])
+  if (length(unreadable) > 0) {
+    abort(c(
+      "{.arg {name}} has unreadable {what}: {.val {shorten(unreadable)}}.",
+      i = "Read the file with its {.arg fileEncoding}."
+    ))
+  }
+}
+
+warn_doubtful_labels <- function(labels, name) {
+  plain <- tolower(gsub("[\\h\\v]+", " ", labels, perl = TRUE))
+  similar <- labels[plain %in% plain[duplicated(plain)]]
+  if (length(similar) > 0) {
+    warn(c(
+      "Labels of {.arg {name}} differ only in case or spacing:
+       {.val {shorten(similar)}}.",
+      i = "They are separate groups. To merge them, write them alike."
+    ))
+  }
+  codes <- labels[plain %in% c("n/a", "#n/a", "<na>", "?", ".")]
+  if (length(codes) > 0) {
+    warn(c(
+      "{.arg {name}} has a group labelled {.val {codes}}.",
+      i = "If that means missing, read the file with it in {.arg na.strings}."
+    ))
+  }
+}
