@@ -8,8 +8,14 @@
 #' The result holds a copy of the data as they are now. Its value is that of `f`
 #' to about nine digits, infinite and `NaN` values included. It is `NaN` where a
 #' matrix is too singular to solve or factor, and it raises `f`'s own error
-#' wherever else `f` would. `vignette("densities")` lists what translates and
-#' the limits on size.
+#' wherever else `f` would. It can be saved, for use with the same version of
+#' ergodic. `vignette("densities")` lists what translates.
+#'
+#' @section Limits:
+#' A function is refused if its translation takes more than 20,000 calls, a loop
+#' has more than 2 million iterations, a vector that depends on the parameters
+#' has more than 100 million numbers, or functions nest more than 25 deep. The
+#' vignette gives all the budgets, and how loops count against them.
 #'
 #' @param f A function whose first argument is a numeric vector of parameters,
 #'   and which returns one number.
@@ -43,7 +49,12 @@ compile_density <- function(f, ..., init) {
 }
 
 compiled_function <- function(program, density) {
+  # The function may be saved, and another version numbers operations anew.
+  version <- getNamespaceVersion("ergodic")
   function(x, gradient = FALSE) {
+    if (version != getNamespaceVersion("ergodic")) {
+      abort("This density is from ergodic {version}. Compile it again.")
+    }
     x <- as_parameters(x, density$init)
     evaluate_program(program, x, check_flag(gradient)) %||%
       value_by_r(density, x, gradient)

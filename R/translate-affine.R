@@ -75,7 +75,7 @@ affine_parts <- function(x, n, most, depth) {
   if (is_concrete(x)) {
     return(list(slopes = matrix(0, n, 0), offset = rep_len(as.double(x), n)))
   }
-  node <- if (flat_length(x) > 1 && depth > 0) producer(x)
+  node <- if (flat_length(x) > 1 && depth > 0) origin(x)
   form <- if (is.null(node)) {
     affine_cells(x$cells, n)
   } else if (node$kind == "matmul") {
@@ -100,7 +100,9 @@ affine_product <- function(node, n, most) {
   left <- node$operands[[1]]
   right <- node$operands[[2]]
   if (node$dims[3] == 1 && node$dims[2] <= most && is_concrete(left)) {
-    list(slopes = matrix(left, n), offset = numeric(n), cells = cells_of(right))
+    slopes <- matrix(left, node$dims[1])
+    if (!is.null(node$rows)) slopes <- slopes[node$rows, , drop = FALSE]
+    list(slopes = slopes, offset = numeric(n), cells = cells_of(right))
   }
 }
 

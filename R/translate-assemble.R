@@ -13,8 +13,7 @@ assemble_program <- function(result) {
   layout <- lay_out(units, constants, machine)
   c(
     list(header = c(
-      version = machine$version, dim = tape$nodes[[1]]$size,
-      cells = layout$cells, active = layout$active,
+      dim = tape$nodes[[1]]$size, cells = layout$cells, active = layout$active,
       result = layout$address(result)
     )),
     encode_units(units, layout, machine),

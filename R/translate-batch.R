@@ -13,6 +13,45 @@ attempt <- function(env, code) {
   tryCatch(until_halt(code, refuse("a loop that ends early")), error = undo)
 }
 
+# As attempt(), for `run(body)`, where `body` traces iterations of `indices`.
+# If those differ in form, as ragged groups do, but fall into few kinds, each
+# kind takes a path of its own.
+attempt_batch <- function(env, indices, body, run) {
+  kinds <- rep(1L, length(indices))
+  elements <- tape$spent[["elements"]]
+  for (round in 1:3) {
+    tape$spent[["elements"]] <- elements
+    result <- attempt(env, run(function(i) trace_by_kind(kinds, i, body)))
+    if (!inherits(result, "error") || is.null(result$forms)) break
+    forms <- paste(kinds, result$forms)
+    kinds <- match(forms, unique(forms))
+    if (max(kinds) > length(indices) / 3) break
+  }
+  result
+}
+
+trace_by_kind <- function(kinds, i, body) {
+  force(i)
+  count <- max(kinds)
+  if (count == 1) {
+    return(body(i))
+  }
+  before <- tape$spent[["calls"]]
+  fork_lanes(varying(kinds), function(kind) {
+    if (kind > 1) check_pace(before, kind - 1, count)
+    body(varying(lane_values(i)))
+  })
+}
+
+# A refusal that would be lifted if the path's lanes had the same `forms`.
+refuse_unlike <- function(reason, forms) {
+  refusal <- new_refusal(reason)
+  if (is.atomic(forms)) {
+    refusal$forms <- forms[match(tape$batch$lanes, tape$path$lanes)]
+  }
+  stop(refusal)
+}
+
 # Traces `body(i)` for all the indices at once, and `finish(value)` after it.
 run_batch <- function(indices, body, finish) {
   entry <- tape$path

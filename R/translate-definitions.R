@@ -17,9 +17,6 @@ definitions <- function() {
       x <- unlist(dots)
       c(min(x, na.rm = na_rm), max(x, na.rm = na_rm))
     },
-    mean = function(x, na_rm = FALSE) {
-      sum(x, na.rm = na_rm) / (if (na_rm) sum(!is.na(x)) else length(x))
-    },
     rowMeans = function(x, na_rm = FALSE) {
       rowSums(x, na_rm) / rowSums(!(na_rm & is.na(x)))
     },

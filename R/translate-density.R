@@ -6,7 +6,8 @@
 tape <- new.env(parent = emptyenv())
 
 translation_budgets <- c(
-  calls = 2e4, depth = 25, iterations = 2e6, elements = 1e9, steps = 1e7
+  calls = 2e4, depth = 25, recursions = 100, iterations = 2e6, elements = 1e9,
+  length = 1e8, steps = 1e7
 )
 
 translate_density <- function(f, args, init, log = TRUE) {
@@ -24,7 +25,7 @@ translate_density <- function(f, args, init, log = TRUE) {
 
 new_tape <- function() {
   list(
-    nodes = list(), starts = integer(), count = 0L, cells = 0L,
+    nodes = list(), starts = double(), count = 0L, cells = 0L,
     checks = integer(), fallbacks = integer(),
     recorded = new.env(parent = emptyenv()),
     spent = translation_budgets * 0, clock = 0L, lanes = 0L, furthest = Inf,
@@ -97,6 +98,7 @@ as_refusal <- function(error) {
 refuse_budget <- function(what) {
   if (what == "depth") refuse("code that is nested too deeply")
   limit <- format_count(translation_budgets[[what]])
+  if (what == "length") refuse("a vector of more than ", limit, " numbers")
   refuse("more than the budget of ", limit, " ", what)
 }
 

@@ -15,6 +15,7 @@ elementwise_rule <- function(formula) {
     operands <- lapply(args, numbers)
     sizes <- vapply(operands, function(x) x$size, 0)
     size <- if (min(sizes) == 0) 0L else max(sizes)
+    check_budget("length", size)
     shape <- shape_by_r(rule$fn, args, operands, size)
     logical <- rule$name %in% logical_functions
     if (size == 0) {

@@ -247,6 +247,7 @@ trace_closure <- function(fn, promises, caller = tape$caller) {
     tape$caller <- caller
     return(trace_vectorized(fn, args))
   }
+  count_recursion(fn, caller)
   note_methods(environment(fn))
   env <- new_frame(environment(fn))
   if (is_packaged(fn) && !identical(environment(fn), tape$home)) {
@@ -260,6 +261,17 @@ trace_closure <- function(fn, promises, caller = tape$caller) {
   }
   list2env(given, env)
   trace_body(body(fn), env, list(fn = fn, promises = promises, caller = caller))
+}
+
+# If a function calls itself in both arms of a branch, R runs one call where the
+# trace doubles with each level.
+count_recursion <- function(fn, caller) {
+  context <- tape$context
+  if (identical(caller, context$env) && identical(fn, context$fn)) {
+    lineage <- tape$path$lineage
+    if (!all(context$exit$recursed %in% lineage)) spend("recursions")
+    context$exit$recursed <- lineage[1]
+  }
 }
 
 # Runs code from which return() leaves.

@@ -4,7 +4,9 @@
 # is given a list of them or of stand-ins for them.
 trace_each <- function(count, one, combine, as_list = FALSE) {
   batch <- if (can_batch(count)) {
-    attempt(NULL, run_batch(seq_len(count), one, stack_results))
+    attempt_batch(NULL, seq_len(count), one, function(body) {
+      run_batch(seq_len(count), body, stack_results)
+    })
   }
   if (!is.null(batch) && !inherits(batch, "error")) {
     combined <- combine(batch$items)
@@ -140,8 +142,11 @@ trace_tapply <- function(x, index, fun, dots = NULL) {
   groups <- tapply(frame, index)
   is_total <- identical(fun, sum) || identical(fun, mean)
   if (is_total && !is_data(x) && is.null(dots) && !anyNA(c(counts, groups))) {
-    sums <- group_sums(as_traced(x), groups, length(counts), attributes(counts))
-    return(if (identical(fun, sum)) sums else run_named("/", sums, counts))
+    return(if (identical(fun, sum)) {
+      group_sums(as_traced(x), groups, length(counts), attributes(counts))
+    } else {
+      group_means(as_traced(x), groups, counts)
+    })
   }
   members <- unname(split(frame, groups))
   one <- function(i) {

@@ -79,6 +79,27 @@ producer <- function(x) {
   if (length(x$cells) == node$size && is_run(x$cells)) node
 }
 
+# As producer(), but a long subset such as x[y == 1] is taken to come from the
+# same operation on subsets, so that the algebra of sums sees through it.
+origin <- function(x) {
+  node <- producer(x)
+  if (!is.null(node) || !is_scattered_subset(x)) {
+    return(node)
+  }
+  node <- tape$nodes[[x$node]]
+  index <- x$cells - node$start + 1L
+  if (node$kind == "map") {
+    replace(node, "operands", list(lapply(node$operands, part, index)))
+  } else if (node$kind == "matmul") {
+    c(node, list(rows = index))
+  }
+}
+
+is_scattered_subset <- function(x) {
+  is_traced(x) && !is.null(x$node) && length(x$cells) > 100 &&
+    !is.unsorted(x$cells, strictly = TRUE) && !is_run(x$cells)
+}
+
 made_by <- function(x, op) identical(producer(x)$op, op)
 
 is_run <- function(cells) {

@@ -145,7 +145,10 @@ check_alike <- function(values, size, shape) {
   forms <- if (size > 1) unique(lapply(values, dim))
   if (isFALSE(shape) || any(lengths(values) != size) || !all(numeric) ||
         length(forms) > 1) {
-    refuse("values whose shape differs between iterations")
+    refuse_unlike(
+      "values whose shape differs between iterations",
+      paste(lengths(values), vapply(values, NROW, 0))
+    )
   }
   shape
 }

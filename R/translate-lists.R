@@ -47,10 +47,29 @@ extract_items <- function(rule, args) {
   if (!is.null(rows) && length(args) == 3 && is.null(names(args))) {
     return(extract_rows(x, args[[2]], known(args[[3]])))
   }
+  if (rule$name == "[[" && is_item_by_lane(items_of(x), args[-1])) {
+    return(extract_by_lane(items_of(x), lane_values(args[[2]])))
+  }
   indices <- lapply(args[-1], known)
   if (rule$name == "[[") check_single(indices[[1]])
   result <- fold(rule$name, rule$fn, c(list(items_of(x)), indices))
   if (rule$name == "[") bundle(result, rows) else settle(result)
+}
+
+# Whether each iteration of a batch takes a vector of its own, as from split().
+is_item_by_lane <- function(items, indices) {
+  at <- if (length(indices) == 1 && is_varying(indices[[1]])) {
+    lane_values(indices[[1]])
+  }
+  is_plain <- function(x) is_traced(x) && is.null(x$lanes) && isFALSE(x$logical)
+  is_label <- is.character(at) || (is.numeric(at) && isTRUE(all(at >= 1)))
+  is_label && all(vapply(items[unique(at)], is_plain, NA))
+}
+
+extract_by_lane <- function(items, at) {
+  numbering <- new_numbering()
+  positions <- lapply(unname(items[unique(at)]), number, numbering)
+  take(pool_of(numbering), varying(positions[match(at, unique(at))]))
 }
 
 check_single <- function(index) {

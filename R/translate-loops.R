@@ -116,7 +116,9 @@ run_loop <- function(count, iterate, call, env) {
   }
   names <- assigned_names(call)
   batch <- function(from) {
-    attempt(env, batch_loop(from:count, iterate, names, env, blur = from > 1))
+    attempt_batch(env, from:count, iterate, function(body) {
+      batch_loop(from:count, body, names, env, blur = from > 1)
+    })
   }
   if (inherits(batch(1L), "error")) {
     iterate(1L)
@@ -134,19 +136,23 @@ can_batch <- function(count) {
   count >= shortest_batch && is.null(tape$batch)
 }
 
-# Refuses as soon as the rest is sure to be over the budget.
 unroll <- function(indices, iterate, cause = NULL) {
   before <- tape$spent[["calls"]]
   lapply(seq_along(indices), function(done) {
     value <- iterate(indices[done])
     spend("calls")
-    spent <- tape$spent[["calls"]] - before
-    needed <- spent / done * length(indices)
-    if (spent > 1000 && needed > translation_budgets[["calls"]]) {
-      if (is.null(cause)) refuse_budget("calls")
-      cause$reason <- paste0(cause$reason, ", in a loop too long to unroll")
-      stop(cause)
-    }
+    check_pace(before, done, length(indices), cause)
     value
   })
+}
+
+# Refuses as soon as the rest of `count` rounds is sure to be over the budget.
+check_pace <- function(before, done, count, cause = NULL) {
+  spent <- tape$spent[["calls"]] - before
+  budget <- translation_budgets[["calls"]]
+  if (count > budget || (spent > 1000 && spent / done * count > budget)) {
+    if (is.null(cause)) refuse_budget("calls")
+    cause$reason <- paste0(cause$reason, ", in a loop too long to unroll")
+    stop(cause)
+  }
 }

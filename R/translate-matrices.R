@@ -20,11 +20,20 @@ transposed <- function(x, rows, columns, lanes = 1L) {
   part(x, c(aperm(positions, c(1, 3, 2))))
 }
 
+# A vector is a row or a column, whichever fits.
+product_length <- function(x, y, flip_x, flip_y) {
+  extent <- function(x, k) if (length(x$shape[["dim"]]) == 2) x$shape$dim[k]
+  inner <- extent(x, 2 - flip_x) %||% extent(y, 1 + flip_y) %||%
+    if (flip_y) 1 else min(x$size, y$size)
+  (x$size / inner) * (y$size / inner)
+}
+
 multiply_matrices <- function(fn, flip_x = FALSE, flip_y = FALSE) {
   function(x, y = NULL) {
     x <- numbers(x)
     y <- if (is.null(y)) x else numbers(y)
     if (x$size == 0 || y$size == 0) refuse("an empty matrix")
+    check_budget("length", product_length(x, y, flip_x, flip_y))
     result <- fn(zeros_like(x), zeros_like(y))
     n <- nrow(result)
     m <- ncol(result)

@@ -169,10 +169,15 @@ overlay <- function(top, top_lanes, under, under_lanes, lanes) {
 # a later test shows which it is.
 either <- function(a, b, paths) {
   if (is.null(tape$batch) && is_traced(paths$a$live)) {
-    symbolic("ergodic_either", test = paths$a$live, yes = a, no = b)
-  } else {
-    `attr<-`(unusable(), "callable", may_be_function(a) || may_be_function(b))
+    return(symbolic("ergodic_either", test = paths$a$live, yes = a, no = b))
   }
+  merged <- unusable()
+  # What the last iteration leaves behind can still be used after the loop.
+  if (paths$apart && last_lane() %in% tape$path$lanes) {
+    holder <- if (last_lane() %in% paths$a$lanes) a else b
+    merged$last <- list(in_last_lane(holder))
+  }
+  `attr<-`(merged, "callable", may_be_function(a) || may_be_function(b))
 }
 
 settle <- function(x) {

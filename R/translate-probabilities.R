@@ -48,7 +48,10 @@ gamma_probability <- function(q, shape, rate = 1, scale = 1 / rate,
   exp_unless(log_p, operate("log_pgamma", x, shape, known(lower_tail)))
 }
 
-log_beta_tail <- function(q, a, b, lower) operate("log_pbeta", q, a, b, lower)
+log_beta_tail <- function(q, a, b, lower) {
+  operate(if (lower) "log_pbeta" else "log_pbeta_upper", q, a, b)
+}
+
 whole_part <- function(q) floor(q + 1e-7)
 
 # `log_tail` holds for q from 0 to below `top`; `invalid` is 0 or NaN.

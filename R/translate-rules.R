@@ -6,10 +6,6 @@ ruled_packages <- c(
   "base", "stats", "utils", "splines", "mvtnorm", "matrixStats", "ergodic"
 )
 
-each_named <- function(names, value) {
-  stats::setNames(rep(list(value), length(names)), names)
-}
-
 # A rule may have `syntax`, which takes the unevaluated call; be `pure`, so that
 # R can compute it on known values; and `apply` to symbolic ones.
 build_rules <- function() {

@@ -53,27 +53,36 @@ select_known <- function(test, yes, no) {
 # Each element needs only one arm, so a costly function that is in both is
 # applied once, to the argument that the test picks.
 share_costly <- function(test, yes, no) {
-  cores <- lapply(list(yes, no), costly_core)
-  op <- cores[[1]]$op
-  if (!is.null(op) && identical(op, cores[[2]]$op) && flat_length(test) > 1) {
-    shared <- operate(op, pick(test, cores[[1]]$operand, cores[[2]]$operand))
-    arms <- lapply(cores, function(core) core$around(shared))
-    if (identical(arms, list(shared, shared))) {
-      return(shared)
-    }
+  a <- costly_core(yes)
+  b <- costly_core(no)
+  if (is.null(a) || !identical(a$op, b$op) || flat_length(test) == 1) {
+    return(NULL)
+  }
+  shared <- operate(a$op, pick(test, a$operand, b$operand))
+  if (identical(a$outer, b$outer)) {
+    around(a$outer, pick(test, a$other, b$other), shared)
+  } else {
+    arms <- lapply(list(a, b), \(core) around(core$outer, core$other, shared))
     record("map", flat_length(test), c(list(test), arms), "select")
   }
 }
 
-# x as around(op(operand)), where around() is at most one cheap operation.
+around <- function(outer, other, x) {
+  if (is.null(outer)) x else operate(outer, other, x)
+}
+
+# x as op(operand), or as one cheap operation more: outer(other, op(operand)).
 costly_core <- function(x, outermost = TRUE) {
   node <- if (flat_length(x) > longest_steps) producer(x)
   if (isTRUE(node$op %in% c("exp", "log", "log1p"))) {
-    return(list(op = node$op, operand = node$operands[[1]], around = identity))
+    return(list(op = node$op, operand = node$operands[[1]]))
   }
   if (outermost && isTRUE(node$op %in% c("add", "subtract", "multiply"))) {
     core <- costly_core(node$operands[[2]], outermost = FALSE)
-    around <- function(value) operate(node$op, node$operands[[1]], value)
-    if (!is.null(core)) replace(core, "around", list(around))
+    outer <- list(outer = node$op, other = node$operands[[1]])
+    if (node$op == "multiply" && is_scalar(outer$other, -1)) {
+      outer <- list(outer = "subtract", other = -0)
+    }
+    if (!is.null(core)) c(core, outer)
   }
 }

@@ -206,9 +206,13 @@ carry_over <- function(store, value) {
   last
 }
 
+last_lane <- function() tape$batch$lanes[length(tape$batch$lanes)]
+
 in_last_lane <- function(x) {
-  last <- tape$batch$lanes[length(tape$batch$lanes)]
-  if (!has_lanes(x)) {
+  last <- last_lane()
+  if (inherits(x, "ergodic_unusable") && !is.null(x$last)) {
+    x$last[[1]]
+  } else if (!has_lanes(x)) {
     x
   } else if (is_bundle(x)) {
     bundle(lapply(x$items, in_last_lane), x$rows)

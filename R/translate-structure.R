@@ -25,14 +25,14 @@ shape_queries <- c(
 
 structure_rules <- function() {
   c(
-    each_named(rearranging_functions, rearrange_first),
-    each_named(c(kind_queries, shape_queries), query),
-    each_named(c("c", "cbind", "rbind"), rearrange_all),
-    each_named(c("[", "[[", "$"), extract_part),
-    each_named(c("[<-", "[[<-", "$<-"), replace_part),
-    each_named(c("as.numeric", "as.double"), function(rule, args) {
+    rlang::rep_named(rearranging_functions, list(rearrange_first)),
+    rlang::rep_named(c(kind_queries, shape_queries), list(query)),
+    rlang::rep_named(c("c", "cbind", "rbind"), list(rearrange_all)),
+    rlang::rep_named(c("[", "[[", "$"), list(extract_part)),
+    rlang::rep_named(c("[<-", "[[<-", "$<-"), list(replace_part)),
+    rlang::rep_named(c("as.numeric", "as.double"), list(function(rule, args) {
       if (is_masked(args[[1]])) args[[1]] else retype(args[[1]], identity)
-    }),
+    })),
     list(
       list = function(rule, args) bundle(args),
       data.frame = function(rule, args) new_frame_bundle(args),
@@ -206,6 +206,7 @@ take <- function(pool, positions) {
     positions[] <- lapply(positions, take, pool = pool)
     return(bundle(positions))
   }
+  if (is_concrete(positions)) check_budget("length", length(positions))
   at <- numbers(positions)
   if (at$logical && at$size > 0) refuse("a change of type")
   take_at(pool, at)

@@ -41,6 +41,31 @@ summary_by <- function(op, empty) {
   }
 }
 
+# R's mean of equal numbers is exactly that number, and `x > mean(x)` turns on
+# it. Only a long sum that the algebra has shortened goes without the test.
+mean_of <- function(x, na_rm = FALSE) {
+  whole <- !known(na_rm) && !is_masked(x)
+  total <- run_named("sum", x, na.rm = na_rm)
+  present <- if (na_rm) run_named("!", run_named("is.na", x))
+  count <- if (na_rm) run_named("sum", present) else run_named("length", x)
+  mean <- run_named("/", total, count)
+  if (whole && (x$size == 0 || is_shortened(total, x))) {
+    return(mean)
+  }
+  one <- if (whole) take(x, 1L) else run_named("max", x, na.rm = TRUE)
+  snap(mean, one, run_named("sum", run_named("!=", x, one), na.rm = na_rm))
+}
+
+# Each mean is exactly `one` of its numbers where no `others` differ from that.
+snap <- function(means, one, others) {
+  formula <- function(mean, one, others) operate("snap", mean, one, others == 0)
+  over_elements(formula, list(means, one, others), means$size, means$shape)
+}
+
+is_shortened <- function(total, x) {
+  x$size > 100 && made_by(total, "repair") && !is.null(origin(x)$op)
+}
+
 cumulative_by <- function(op) {
   function(x) {
     x <- as_traced(x)
@@ -82,6 +107,13 @@ group_sums <- function(x, groups, count, shape) {
     dims = c(length(index), count * width, 0), values = index
   )
   unflatten(sums, count, lanes, shape)
+}
+
+group_means <- function(x, groups, counts) {
+  sums <- function(x) group_sums(x, groups, length(counts), attributes(counts))
+  one <- take(x, match(seq_along(counts), groups))
+  others <- sums(run_named("!=", retype(x, identity), take(one, groups)))
+  snap(run_named("/", sums(x), counts), one, others)
 }
 
 row_sums_by_group <- function(x, group, reorder = TRUE) {
@@ -133,7 +165,7 @@ summary_handlers <- function() {
     cumsum = cumulative_by("add"), cumprod = cumulative_by("multiply"),
     cummax = cumulative_by("pmax"), cummin = cumulative_by("pmin"),
     rowSums = margin_sums(rowSums, TRUE), colSums = margin_sums(colSums, FALSE),
-    rowsum = row_sums_by_group, sort = sort_values,
+    mean = mean_of, rowsum = row_sums_by_group, sort = sort_values,
     which.max = first_extreme("max"), which.min = first_extreme("min")
   )
 }

@@ -38,9 +38,19 @@ sum_of <- function(x, count = flat_length(x)) {
   }
   slow <- under_guard(!operate("is_finite", fast), {
     tape$fallbacks <- union(tape$fallbacks, tape$path$guard$cells)
-    plain_sum(x)
+    plain_sum(computed_apart(x))
   })
   operate("repair", fast, slow)
+}
+
+# A node is skipped only if one guard covers all its readers, so the fallback
+# of each subset repeats the last few operations for itself.
+computed_apart <- function(x, depth = 4) {
+  node <- if (depth > 0 && is_scattered_subset(x)) origin(x)
+  if (is.null(node$op)) {
+    return(x)
+  }
+  record_once("map", node$op, lapply(node$operands, computed_apart, depth - 1))
 }
 
 # Whether the rewritten sum reads the same numbers as the written one.
@@ -63,7 +73,7 @@ sum_terms <- function(x, count, splits = list2env(list(left = 40))) {
   if (is_concrete(x)) {
     return(sum(as.double(x)))
   }
-  node <- producer(x)
+  node <- origin(x)
   splits$left <- splits$left - 1
   inner <- function(x) sum_terms(x, count, splits)
   rewritten <- if (!is.null(node$op) && splits$left > 0) {
@@ -91,14 +101,14 @@ sum_operation <- function(op, a, b, inner) {
     divide = if (flat_length(b) == 1) inner(a) / b,
     square = sum_squares(a),
     log = sum_log(a),
-    log1p = if (made_by(a, "exp")) sum_log(1 + a),
+    log1p = if (identical(origin(a)$op, "exp")) sum_log(1 + a),
     lgamma = sum_lgamma(a)
   )
 }
 
 # Data less a mean can be far smaller than either, so that is summed as it is.
 is_worth_splitting <- function(a, b) {
-  !is.null(producer(a)$op) || !is.null(producer(b)$op)
+  !is.null(origin(a)$op) || !is.null(origin(b)$op)
 }
 
 sum_product <- function(a, b, inner) {

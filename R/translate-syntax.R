@@ -176,7 +176,7 @@ special_forms <- function() {
 # These would be refused anyway, but for a reason that says less.
 refused_forms <- function() {
   refusing <- function(reason, names) {
-    each_named(names, function(call, env) refuse(reason))
+    rlang::rep_named(names, list(function(call, env) refuse(reason)))
   }
   random <- c("norm", "unif", "gamma", "beta", "binom", "pois", "exp", "t")
   c(

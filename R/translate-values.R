@@ -82,6 +82,9 @@ is_numbers <- function(x) {
 }
 
 known <- function(x) {
+  if (is_varying(x)) {
+    refuse_unlike("an argument that differs between iterations", lane_values(x))
+  }
   if (!is_concrete(x)) refuse("an argument that depends on the parameters")
   x
 }

@@ -32,9 +32,17 @@ whether a function translates, or to optimise it.
 The result holds a copy of the data as they are now. Its value is that of \code{f}
 to about nine digits, infinite and \code{NaN} values included. It is \code{NaN} where a
 matrix is too singular to solve or factor, and it raises \code{f}'s own error
-wherever else \code{f} would. \code{vignette("densities")} lists what translates and
-the limits on size.
+wherever else \code{f} would. It can be saved, for use with the same version of
+ergodic. \code{vignette("densities")} lists what translates.
 }
+\section{Limits}{
+
+A function is refused if its translation takes more than 20,000 calls, a loop
+has more than 2 million iterations, a vector that depends on the parameters
+has more than 100 million numbers, or functions nest more than 25 deep. The
+vignette gives all the budgets, and how loops count against them.
+}
+
 \examples{
 log_posterior <- function(theta, y) {
   sum(dnorm(y, theta["mean"], exp(theta["log_sd"]), log = TRUE))

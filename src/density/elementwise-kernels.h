@@ -15,6 +15,9 @@
 /* A tie is shared, so that pmax(x, 0) - abs(x) / 2 is smooth, as it should be.
  */
 #define SHARE(a, b) (0.5 * (TRUTH((a) > (b)) + TRUTH((a) >= (b))))
+#define STEP(at) (1e-5 * vec_select((at) < 100.0, at, 10.0 * vec_sqrt(at)))
+#define HAS_THIRD_SLOPE(op)                                                    \
+  ((op) == OP_select || (op) == OP_log_pbeta || (op) == OP_log_pbeta_upper)
 
 #endif
 
@@ -33,7 +36,8 @@ INLINE vec ISA(chain)(vec adjoint, vec slope) {
 }
 
 /* What the adjoint g of y adds to that of an operand. */
-INLINE vec ISA(pull)(int32_t op, int operand, vec a, vec b, vec y, vec g) {
+INLINE vec ISA(pull)(int32_t op, int operand, vec a, vec b, vec c, vec y,
+                     vec g) {
   if (op == OP_add || op == OP_subtract)
     return op == OP_subtract && operand == 1 ? -g : g;
 #define X(name, value, da, db, dc)                                             \
@@ -83,8 +87,9 @@ KERNEL void ISA(steps_backward)(const memory *m, const step *first,
       continue;
 #define PULL(op, i)                                                            \
   if (s->in[i] > 0) {                                                          \
-    const double part = ISA(pull)(op, i, vec_of(IN(0)), vec_of(IN(1)),         \
-                                  vec_of(values[s->out]), vec_of(g))[0];       \
+    const double part =                                                        \
+        ISA(pull)(op, i, vec_of(IN(0)), vec_of(IN(1)), vec_of(IN(2)),          \
+                  vec_of(values[s->out]), vec_of(g))[0];                       \
     if (s->in[i] == next_out)                                                  \
       passed += part;                                                          \
     else                                                                       \
@@ -93,7 +98,7 @@ KERNEL void ISA(steps_backward)(const memory *m, const step *first,
 #define X(name, ...)                                                           \
   case OP_##name:                                                              \
     PULL(OP_##name, 0)                                                         \
-    PULL(OP_##name, 1) if (OP_##name == OP_select) PULL(OP_##name, 2) break;
+    PULL(OP_##name, 1) if (HAS_THIRD_SLOPE(OP_##name)) PULL(OP_##name, 2) break;
     switch (s->op < FIRST_REPAIR ? s->op : OP_repair) {
       VECTOR_OPERATIONS(X)
     default: {
@@ -137,14 +142,16 @@ INLINE void ISA(map)(int32_t op, const frame *f) {
 }
 
 INLINE void ISA(map_pull)(int32_t op, int operand, const frame *f) {
-  double same[2][LANES], *to = f->in_adjoint[operand];
+  double same[3][LANES], *to = f->in_adjoint[operand];
   const ISA(stream) a = ISA(stream_of)(f, 0, same[0]),
-                    b = ISA(stream_of)(f, 1, same[1]);
+                    b = ISA(stream_of)(f, 1, same[1]),
+                    c = ISA(stream_of)(f, 2, same[2]);
   const double *y = f->out, *g = f->out_adjoint;
   const size_t n = f->count;
 #define PULL(i)                                                                \
   ISA(pull)                                                                    \
-  (op, operand, AT(a, i), AT(b, i), vec_load(y + (i)), vec_load(g + (i)))
+  (op, operand, AT(a, i), AT(b, i), AT(c, i), vec_load(y + (i)),               \
+   vec_load(g + (i)))
   if (f->ins->in_mode[operand] == FIXED) {
     vec sum = ZERO;
     for (size_t i = 0; i < n; i += LANES)
@@ -190,7 +197,7 @@ KERNEL void ISA(map_operand_backward)(const frame *f, int operand) {
       ISA(map_pull)(OP_##name, 0, f);                                          \
     else if (operand == 1)                                                     \
       ISA(map_pull)(OP_##name, 1, f);                                          \
-    else if (operand == 2 && OP_##name == OP_select)                           \
+    else if (operand == 2 && HAS_THIRD_SLOPE(OP_##name))                       \
       ISA(map_pull)(OP_##name, 2, f);                                          \
     return;
   switch (op < FIRST_REPAIR ? op : OP_repair) { VECTOR_OPERATIONS(X) }

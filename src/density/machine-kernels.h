@@ -1,6 +1,7 @@
 /* The machine's two passes over a program, for each instruction set. */
 #include "density/function-kernels.h"
 #include "density/linear-kernels.h"
+#include "density/tail-kernels.h"
 
 #include "density/elementwise-kernels.h"
 

@@ -1,6 +1,5 @@
 /* Every elementwise operation: its name, its value y in terms of its operands
- * a, b, c and d, and its partial derivatives. Truth is 1, 0 or NA.
- * Programs hold these by number, so a change is a new PROGRAM_VERSION. */
+ * a, b, c and d, and its partial derivatives. Truth is 1, 0 or NA. */
 #ifndef ERGODIC_DENSITY_OPERATIONS_H
 #define ERGODIC_DENSITY_OPERATIONS_H
 
@@ -28,6 +27,11 @@
                 vec_exp(-0.5 * a * a - M_LN_SQRT_2PI), ZERO, ZERO)             \
   X(log_pnorm,  ISA(log_pnorm)(a),                                             \
                 vec_exp(-0.5 * a * a - M_LN_SQRT_2PI - y), ZERO, ZERO)         \
+  X(log_pt,     ISA(log_pt)(a, b), vec_exp(ISA(log_dt)(a, b) - y),             \
+                SLOPE(ISA(log_pt)(a, b + STEP(b)),                             \
+                      ISA(log_pt)(a, b - STEP(b)), b), ZERO)                   \
+  BETA_TAIL(X, log_pbeta, true, 1.0)                                           \
+  BETA_TAIL(X, log_pbeta_upper, false, -1.0)                                   \
   X(pmax,       vec_select((a > b) | IS_NAN(a), a, b),                         \
                 SHARE(a, b), SHARE(b, a), ZERO)                                \
   X(pmin,       vec_select((a < b) | IS_NAN(a), a, b),                         \
@@ -36,6 +40,8 @@
                 ZERO, TRUTH(IS_TRUE(a)), TRUTH(a == 0.0))                      \
   /* a where it is finite, and else b, a slower way to the same number. */     \
   X(repair,     vec_select(IS_FINITE(a), a, b), ONE, ZERO, ZERO)               \
+  /* a, but for its rounding error: it is known to be b where c is true. */    \
+  X(snap,       vec_select(IS_TRUE(c) & IS_FINITE(b), b, a), ONE, ZERO, ZERO)  \
   FLAT(X, less,       OR_NA(a, b, TRUTH(a < b)))                               \
   FLAT(X, less_equal, OR_NA(a, b, TRUTH(a <= b)))                              \
   FLAT(X, equal,      OR_NA(a, b, TRUTH(a == b)))                              \
@@ -50,6 +56,17 @@
   /* Zero for a in [b, c], and else NaN, which spoils a sum. */                \
   FLAT(X, within,     vec_select((a >= b) & (a <= c), ZERO, vec_of(NAN)))
 #define FLAT(X, name, value) X(name, value, ZERO, ZERO, ZERO)
+#define BETA_TAIL(X, name, lower, sign)                                        \
+  X(name, ISA(log_pbeta)(a, b, c, lower),                                      \
+          vec_exp(ISA(log_dbeta)(a, b, c) - y) * (sign),                       \
+          SLOPE(ISA(log_pbeta)(a, b + STEP(b), c, lower),                      \
+                ISA(log_pbeta)(a, b - STEP(b), c, lower), b),                  \
+          SLOPE(ISA(log_pbeta)(a, b, c + STEP(c), lower),                      \
+                ISA(log_pbeta)(a, b, c - STEP(c), lower), c))
+
+/* Derivatives in a shape parameter have no closed form: a central difference,
+ * whose STEP is a small part of the parameter or of its square root. */
+#define SLOPE(above, below, at) (((above) - (below)) / (2.0 * STEP(at)))
 
 /* Computed an element at a time, with the same columns. */
 #define SCALAR_OPERATIONS(X)                                                   \
@@ -90,16 +107,11 @@
   X(qnorm,    qnorm(a, 0, 1, b != 0, c != 0),                                  \
               (b != 0 ? 1 : -1) * exp((c != 0 ? a : 0) - dnorm(y, 0, 1, 1)),   \
               0, 0)                                                            \
-  X(log_pt,     log_pt(a, b), exp(dt(a, b, 1) - y),                            \
-                SLOPE(log_pt(a, b + h), log_pt(a, b - h), b), 0)               \
-  /* The last operand asks for the lower tail. */                              \
+  /* c asks for the lower tail. */                                             \
   X(log_pgamma, log_pgamma(a, b, c),                                           \
                 (c != 0 ? 1 : -1) * exp(dgamma(a, b, 1, 1) - y),               \
-                SLOPE(log_pgamma(a, b + h, c), log_pgamma(a, b - h, c), b), 0) \
-  X(log_pbeta,  log_pbeta(a, b, c, d),                                         \
-                (d != 0 ? 1 : -1) * exp(quiet_dbeta(a, b, c) - y),             \
-                SLOPE(log_pbeta(a, b + h, c, d), log_pbeta(a, b - h, c, d), b),\
-                SLOPE(log_pbeta(a, b, c + h, d), log_pbeta(a, b, c - h, d), c))
+                SLOPE(log_pgamma(a, b + STEP(b), c),                           \
+                      log_pgamma(a, b - STEP(b), c), b), 0)
 
 /* Repairs of a, a fast formula that is finite only where it can be trusted.
  * Elsewhere R's own function gives the value: X(name, value). The derivative

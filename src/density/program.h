@@ -13,7 +13,7 @@
 
 #include "math/isa.h"
 
-enum { PROGRAM_VERSION = 1, MAX_OPERANDS = 4, BLOCK_LENGTH = 512 };
+enum { MAX_OPERANDS = 4, BLOCK_LENGTH = 512 };
 
 /* X(name, cells written, cells read at in[0], cells read at in[1]), in terms
  * of an instruction's n, k and m. Where one cell more is written, it flags a

@@ -23,14 +23,10 @@ double scalar_value(int32_t op, double a, double b, double c, double d) {
   }
 }
 
-/* Derivatives in a shape parameter have no closed form: a central difference,
- * whose step h is a small part of the parameter or of its square root. */
-#define SLOPE(above, below, at)                                                \
-  (h = 1e-5 * fmin(at, 10 * sqrt(at)), ((above) - (below)) / (2 * h))
+#define STEP(at) (1e-5 * fmin(at, 10 * sqrt(at)))
 
 double scalar_slope(int32_t op, int operand, const double *in, double y) {
-  const double a = in[0], b = in[1], c = in[2], d = in[3];
-  double h;
+  const double a = in[0], b = in[1], c = in[2];
 #define SLOPES(name, value, da, db, dc)                                        \
   case OP_##name:                                                              \
     return operand == 0 ? (da) : operand == 1 ? (db) : operand == 2 ? (dc) : 0;

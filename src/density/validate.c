@@ -1,5 +1,5 @@
-/* Programs are saved inside fits, so none is trusted. Code runs straight
- * through, and so it is enough that every access is in bounds. */
+/* A compiled density can be saved and damaged, so no program is trusted. Code
+ * runs straight through, and so it is enough that every access is in bounds. */
 #include "density/operations.h"
 #include "density/program.h"
 

@@ -1,13 +1,12 @@
 #include "r/program.h"
 
-#include <string.h>
-
+#include "chain/inputs.h"
 #include "density/operations.h"
 #include "density/program.h"
 
 /* The elements of a program, in the order of assemble_program(). */
 enum { HEADER, CODE, STEPS, INDICES, CONSTANTS, ELEMENT_COUNT };
-enum { VERSION, DIM, CELLS, ACTIVE, RESULT, HEADER_LENGTH };
+enum { DIM, CELLS, ACTIVE, RESULT, HEADER_LENGTH };
 
 static size_t count_of(SEXP list, int element, size_t bytes) {
   return (size_t)XLENGTH(VECTOR_ELT(list, element)) * sizeof(int32_t) / bytes;
@@ -26,8 +25,7 @@ static bool unpack(SEXP list, program *p) {
   if (!has_layout(list))
     return false;
   const int *header = INTEGER_RO(VECTOR_ELT(list, HEADER));
-  if (header[VERSION] != PROGRAM_VERSION || header[DIM] < 1 ||
-      header[CELLS] < 1 || header[ACTIVE] < 1)
+  if (header[DIM] < 1 || header[CELLS] < 1 || header[ACTIVE] < 1)
     return false;
   SEXP constants = VECTOR_ELT(list, CONSTANTS);
   *p =
@@ -50,7 +48,7 @@ static bool unpack(SEXP list, program *p) {
 target program_target(SEXP list, size_t dim, bool gradient) {
   program *p = (program *)R_alloc(1, sizeof(program));
   if (!unpack(list, p))
-    Rf_error("The translated density is damaged, or from another version.");
+    Rf_error("The translated density is damaged.");
   if (p->dim != dim)
     Rf_error("The translated density has another number of parameters.");
   p->scratch = program_scratch(p);
@@ -65,7 +63,7 @@ SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient) {
   const size_t dim = (size_t)Rf_nrows(x);
   const int points = Rf_ncols(x);
   const target t = program_target(list, dim, wanted);
-  void *work = memset(R_alloc(t.work_size, 1), 0, t.work_size);
+  void *work = run_alloc(t.work_size, 1);
   const char *names[] = {"value", "ok", "gradient", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   SEXP values = SET_VECTOR_ELT(result, 0, Rf_allocVector(REALSXP, points));
@@ -94,14 +92,12 @@ SEXP r_describe_machine(void) {
 #define NAME(name, ...) #name,
   const char *const operations[] = {ALL_OPERATIONS(NAME)};
   const char *const kinds[] = {KINDS(NAME)};
-  const char *names[] = {"operations", "kinds", "version",
-                         "lanes",      "block", ""};
+  const char *names[] = {"operations", "kinds", "lanes", "block", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(result, 0, strings(operations, OPERATION_COUNT));
   SET_VECTOR_ELT(result, 1, strings(kinds, KIND_COUNT));
-  SET_VECTOR_ELT(result, 2, Rf_ScalarInteger(PROGRAM_VERSION));
-  SET_VECTOR_ELT(result, 3, Rf_ScalarInteger(MAX_LANES));
-  SET_VECTOR_ELT(result, 4, Rf_ScalarInteger(BLOCK_LENGTH));
+  SET_VECTOR_ELT(result, 2, Rf_ScalarInteger(MAX_LANES));
+  SET_VECTOR_ELT(result, 3, Rf_ScalarInteger(BLOCK_LENGTH));
   UNPROTECT(1);
   return result;
 }

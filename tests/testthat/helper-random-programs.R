@@ -19,7 +19,14 @@ random_grammar <- list(
     sum((long - S)^2) / 40, sum(dnorm(long, S + S * sin(long), 2, log = TRUE)),
     sum(long * (S + S * long)) / 40, state$p, sum(grown),
     sum((long - S * V[bins] - long * V[rev(bins)] / 9)^2) / 40,
-    mean(tanh(V[bins] * S)), Reduce(`+`, V)
+    mean(tanh(V[bins] * S)), Reduce(`+`, V),
+    sum(V[parts[[K]]]), mean(V[parts[[K]]] * S), length(parts[[K]]),
+    sum(split(V[bins], bins)[[K]]), sum(rep(S, length(parts[[K]]))),
+    sum(sapply(rep(parts, 2), function(at) max(V[at] + y[at]))),
+    sum(dnorm(wide, S + S * cos(wide), 2, log = TRUE)[wide > 0]) / 150,
+    sum((wide - cbind(1, cos(wide)) %*% c(S, S))[wide < 1]^2) / 150,
+    mean(softplus(S + wide * S)[wide > 0]), pt(S, 2 + abs(S), log.p = TRUE),
+    pbeta(plogis(S), 1 + abs(S), 2, lower.tail = FALSE)
   ),
   V = expression(
     V + V, V - S, V * V, S * V, V / (2 + sin(V)), tanh(V), abs(V)^1.5, rev(V),
@@ -49,6 +56,8 @@ random_grammar <- list(
     if (B && B) return(-Inf), if (B && B) stop("reached"), stopifnot(B || B),
     for (i in 1:6) LOOP, for (i in 2:6) LOOP, for (j in 6:1) LOOP,
     for (j in 1:2) LOOP, for (u in V) a <- a + u * S,
+    for (i in c(1:6, 6:1)) LOOP, for (j in parts[[K]]) LOOP,
+    w[parts[[K]]] <- S, piece <- V[parts[[K]]],
     try(b <- checked(S), silent = TRUE)
   )
 )
@@ -93,6 +102,8 @@ fill_template <- function(code, depth, in_loop) {
 random_scope <- list2env(list(
   y = c(0.3, -1.2, 2, 0.8, -0.1, 1.4), z = c(1, 2, 4, 3, 0, -2) / 3,
   counts = c(0, 2, 1, 1, 0, 2), long = sin(1:40) * 3, bins = 1:40 %% 6 + 1,
+  wide = sin(1:300) * 3, parts = list(1:2, c(6, 2, 3), 4:5, 1:3, c(5, 1), 6:4),
+  softplus = function(x) ifelse(x > 0, x + log1p(exp(-x)), log1p(exp(x))),
   helper = function(a, b, scale = a / 2) scale * tanh(b),
   early = function(a, b) if (a > 0) b else -a,
   checked = function(a) if (a < 0) stop("negative") else sqrt(a + 1)
@@ -106,11 +117,12 @@ random_frame <- quote({
   m <- matrix(y, 3) + x[[2]]
   state <- list(p = 1)
   grown <- NULL
+  piece <- 0
   flag <- TRUE
   i <- j <- k <- 2L
   DO
   a + 2 * b + sum(v * 1:6) + sum(w * y) + sum(m * z) + state$p + sum(grown) +
-    flag + i + 3 * j + 5 * k
+    sum(piece) + flag + i + 3 * j + 5 * k
 })
 
 # A function of four named parameters.

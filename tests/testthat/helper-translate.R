@@ -115,18 +115,43 @@ fault_at <- function(program, f, x, gradient) {
   ours <- ergodic:::evaluate_program(program, x)
   # The program may leave to R a sort or an index that involves NaN.
   declined <- is.null(ours) && grepl("sort[(]|\\[1 [+] [(]", deparse1(body(f)))
-  if (!declined && is_stable_mismatch(ours, in_r, x)) {
+  if (!declined && is_stable_mismatch(ours, f, x)) {
     paste("value at", deparse1(x, control = "exact"))
   } else if (gradient && !is.null(ours) && !same_gradient(program, in_r, x)) {
     paste("gradient at", deparse1(x, control = "exact"))
   }
 }
 
-# A difference counts unless R's own value turns on its last few digits.
-is_stable_mismatch <- function(ours, in_r, x) {
-  theirs <- in_r(x)
+# A difference counts unless R's own value turns on the last few digits of the
+# parameters or of a number on the way, as vignette("densities") says.
+is_stable_mismatch <- function(ours, f, x) {
+  theirs <- value_in_r(f, x)
   is_steady <- function(i) {
-    same_value(in_r(x * (1 + 1e-13 * stats::rnorm(4))), theirs, 1e-10)
+    same_value(value_in_r(with_rounding_errors(f), blur(x)), theirs, 1e-10)
   }
-  !same_value(ours, theirs) && all(vapply(1:12, is_steady, NA))
+  !same_value(ours, theirs) && all(vapply(1:20, is_steady, NA))
+}
+
+# Whole numbers, such as indices, are exact.
+blur <- function(x) x * (1 + 1e-15 * stats::rnorm(length(x)) * (x != round(x)))
+
+# The mean of equal numbers has no error to allow for.
+with_rounding_errors <- function(f) {
+  inexact <- c(
+    "+", "-", "*", "/", "^", "%*%", "sum", "prod", "var", "cumsum", "rowSums",
+    "rowsum", "crossprod", "det", "solve", "exp", "log", "tanh", "sin",
+    "plogis", "dlogis", "dnorm", "dpois", "dbinom", "pt", "pbeta"
+  )
+  blurred <- lapply(stats::setNames(nm = inexact), function(name) {
+    exact <- get(name, asNamespace("stats"))
+    function(...) {
+      x <- exact(...)
+      replace(x, is.finite(x), blur(x[is.finite(x)]))
+    }
+  })
+  blurred$mean <- function(x) {
+    if (length(unique(x)) > 1 && all(is.finite(x))) blur(mean(x)) else mean(x)
+  }
+  environment(f) <- list2env(blurred, parent = environment(f))
+  f
 }

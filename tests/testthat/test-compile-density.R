@@ -42,6 +42,14 @@ test_that("what can't be translated is an error that shows why", {
   )
 })
 
+test_that("a saved density works, but only in the version that made it", {
+  fast <- compile_density(f, y = y, init = start)
+  fast <- unserialize(serialize(fast, NULL))
+  expect_equal(fast(start), f(start, y))
+  environment(fast)$version <- "0.0.1"
+  expect_error(fast(start), "Compile it again", class = "ergodic_error")
+})
+
 test_that("bad arguments are named", {
   fast <- compile_density(f, y = y, init = start)
   for (x in list(NULL, "a", 1, factor(1:2), list(1, 2), c(mean = 1, s = 2))) {

@@ -223,6 +223,74 @@ test_that("group effects reduce to sufficient statistics", {
   }
 })
 
+test_that("a sum over a subset is rewritten like any other", {
+  z <- sin(1:600)
+  design <- cbind(1, cos(1:600))
+  y <- replace(z + design[, 2], z > 0.9, NA)
+  f <- function(x) {
+    sum(dnorm(y, design %*% x[1:2], x[3], log = TRUE)[!is.na(y)]) +
+      sum((z - design %*% x[2:3])[z > 0]^2)
+  }
+  program <- expect_translates(f)
+  expect_lt(program$header[["active"]], 150)
+  g <- function(x) {
+    eta <- x[1] + x[2] * z
+    log_p <- ifelse(eta < 0, eta - log1p(exp(eta)), -log1p(exp(-eta)))
+    log_q <- ifelse(eta < 0, -log1p(exp(eta)), -eta - log1p(exp(-eta)))
+    sum(log_p[design[, 2] > 0]) + sum(log_q[design[, 2] <= 0])
+  }
+  expect_translates(g, c(0.3, 2), c(0, 900), c(Inf, 1), c(-Inf, 1), c(NaN, 1))
+})
+
+test_that("ragged groups are traced once for each size", {
+  group <- rep(1:400, 1:400 %% 4 + 1)
+  y <- sin(seq_along(group))
+  members <- split(seq_along(group), group)
+  densities <- list(
+    function(x) {
+      total <- 0
+      for (j in 1:400) {
+        gap <- y[group == j] - x[1] * j / 400
+        total <- total - log1p(sum(gap^2)) / length(gap)
+      }
+      total + x[2] * weighted_total(gap)
+    },
+    function(x) {
+      parts <- split(y * x[1], group)
+      weighted_total(sapply(parts, \(v) v[1] - log(sum(exp(v))))) / 400
+    },
+    function(x) {
+      fitted <- numeric(length(y))
+      level <- 0
+      for (at in members) {
+        for (i in at) level <- level * x[3] / 2 + y[i]
+        fitted[at] <- level + x[1] * seq_along(at)
+      }
+      weighted_total(fitted) / 1000
+    }
+  )
+  for (f in densities) expect_lt(ncol(expect_translates(f)$code), 200)
+})
+
+test_that("the mean of equal numbers is that number, as in R", {
+  group <- rep(1:2, c(6, 7))
+  densities <- list(
+    function(x) sum(rep(x, 6) != mean(rep(x, 6))),
+    function(x) sum(pmax(x, -(1:300)) != mean(pmax(x, -(1:300)))),
+    function(x) x != mean(c(x, NA, x, x), na.rm = TRUE),
+    function(x) sum(sapply(1:6, function(i) i * x != mean(rep(i * x, 7)))),
+    function(x) sum(tapply(x * group, group, mean) != x * 1:2),
+    function(x) sd(rep(x, 7))
+  )
+  points <- t(sqrt(2:60))
+  for (f in densities) {
+    program <- translate_density(f, list(), 1)
+    values <- .Call(C_evaluate_program, program, points, FALSE)$value
+    expect_identical(values, numeric(59))
+  }
+  expect_translates(function(x) mean(x * 1:3) + mean(x), c(0, 0, 0), 1:3)
+})
+
 test_that("random programs give R's values, errors and gradients", {
   withr::local_seed(1)
   functions <- replicate(80, random_function())

@@ -96,6 +96,13 @@ test_that("methods that can't be followed are refused", {
 test_that("budgets stop what is too deep, too long or too large", {
   deep <- function(x) if (x[1] < 1) 0 else deep(x / 2)
   expect_untranslated(deep, "nested too deeply")
+  wide <- function(x, n = 8) {
+    if (n == 0) x else if (x > 0) wide(x - 1, n - 1) else wide(x + 1, n - 1)
+  }
+  expect_untranslated(wide, "recursions", init = 1)
+  expect_translates(wide, 0.3, -2.5, args = list(n = 4))
+  expect_untranslated(function(x) sum(x[1] * 1:2e8), "a vector of more than")
+  expect_untranslated(function(x) outer(x * 1:3e4, 1:3e4), "vector of more")
   expect_untranslated(function(x) for (i in 1:1e9) x <- x + 1, "iterations")
   expect_untranslated(function(x) {
     parts <- list()
@@ -118,6 +125,4 @@ test_that("damaged programs are turned away or run to their end", {
   ran <- replicate(2000, runs_damaged(damage_program(program), 1:3))
   expect_true(any(ran) && !all(ran))
   expect_error(evaluate_program(program, 1:2), "number of parameters")
-  program$header[["version"]] <- 0L
-  expect_error(evaluate_program(program, 1:3), "another version")
 })

@@ -14,7 +14,7 @@ forms <- list(
 
 grid_for <- function(call, values) {
   names <- all.vars(call)
-  as.matrix(expand.grid(each_named(names, values)))
+  as.matrix(expand.grid(rlang::rep_named(names, list(values))))
 }
 
 fill <- function(call, values) do.call(substitute, list(call, values))
@@ -211,6 +211,27 @@ test_that("the machine's own special functions keep twelve digits", {
   }
   expect_digits(quote(pgamma(a, b)), tails)
   expect_digits(quote(pgamma(a, b, lower.tail = FALSE)), tails)
+})
+
+test_that("beta and t tails keep nine digits, at any shape", {
+  withr::local_seed(1)
+  shape <- function() exp(runif(2000, -3, 9))
+  points <- cbind(a = 0, b = shape(), c = shape())
+  points[, "a"] <- rbeta(2000, points[, "b"], points[, "c"])^c(1, 1.1)
+  scores <- cbind(a = rnorm(2000) * c(1e-3, 1, 3, 20), b = shape())
+  expect_digits <- function(call, points) {
+    theirs <- in_r(call, points)
+    error <- abs(run_on(call, points, forms$vector)$value / theirs - 1)
+    expect_lt(max(error[theirs > 1e-200]), 1e-9, label = deparse1(call))
+  }
+  for (simd in c("portable", "best")) {
+    withr::local_envvar(ERGODIC_SIMD = simd)
+    expect_digits(quote(pbeta(a, b, c)), points)
+    expect_digits(quote(pbeta(a, b, c, lower.tail = FALSE)), points)
+    expect_digits(quote(pt(a, b)), scores)
+    expect_right_slopes(quote(pbeta(a, b, c)), "sum")
+    expect_right_slopes(quote(pt(a, b)), "sum")
+  }
 })
 
 test_that("exp and log are within 2 ulp, and right at the extremes", {
