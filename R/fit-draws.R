@@ -16,7 +16,7 @@
 as.array.ergodic_fit <- function(x, variables = NULL, ...) {
   check_no_dots(...)
   check_is_fit(x)
-  if (is.null(variables)) {
+  if (is.null(check_quoted(variables))) {
     return(x$draws)
   }
   draws_at(x, select_variables(variables, fit_variables(x)))

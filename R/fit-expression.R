@@ -3,6 +3,7 @@
 # It means what it would for one draw at a time. fit-vectorise.R gets the same
 # answer from whole columns, where it knows every function in the expression.
 evaluate_draws <- function(quosure, scope, count, vectorise = TRUE) {
+  check_nesting(rlang::quo_get_expr(quosure))
   check_no_assignment(rlang::quo_get_expr(quosure))
   context <- new_context(quosure, scope, count)
   expr <- resolve_names(rlang::quo_get_expr(quosure), context)
@@ -11,6 +12,23 @@ evaluate_draws <- function(quosure, scope, count, vectorise = TRUE) {
     return(value)
   }
   evaluate_each(expr, context, rlang::as_label(quosure))
+}
+
+deepest_expression <- 100
+
+check_nesting <- function(expr) {
+  level <- list(expr)
+  for (depth in 0:deepest_expression) {
+    level <- unlist(lapply(Filter(is.call, level), as.list), recursive = FALSE)
+    if (is.null(level)) {
+      return()
+    }
+  }
+  # abort() would overflow the stack as it recorded the user's call.
+  stop(errorCondition(class = "ergodic_error", paste(
+    "The expression nests more than", deepest_expression, "calls. Use a",
+    "function of a whole vector, such as `sum(theta)`."
+  )))
 }
 
 # R reads `x<-1` as an assignment, which is meant only where statements stand.
@@ -184,7 +202,10 @@ evaluate_each <- function(expr, context, label) {
   at_draw <- as.function(list(call("(", expr)), mask)
   values <- vector("list", context$count)
   tryCatch(
-    warn_once(for (draw in seq_along(values)) values[draw] <- list(at_draw())),
+    warn_once(for (draw in seq_along(values)) {
+      values[draw] <- list(at_draw())
+      if (draw == 1L) check_memory(context$count, 4 * length(values[[1]]))
+    }),
     error = function(error) {
       if (inherits(error, "ergodic_error")) rlang::cnd_signal(error)
       check_known_names(expr, context, error)

@@ -22,6 +22,7 @@ confint.ergodic_fit <- function(object, parm = NULL, level = 0.95,
   check_is_fit(object)
   level <- check_fraction(level)
   type <- check_choice(type, c("central", "hdi"))
+  parm <- check_quoted(parm, "parm")
   variables <- fit_variables(object)
   if (is.numeric(parm) && all(parm %in% seq_along(variables))) {
     parm <- variables[parm]

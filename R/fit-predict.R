@@ -1,8 +1,8 @@
 #' Predict new observations
 #'
 #' Draws from the posterior predictive distribution: one new observation from
-#' each group for each draw of the parameters. It uses R's generator, so
-#' [set.seed()] makes it repeatable.
+#' each group for each draw of the parameters. [set.seed()] makes it
+#' repeatable.
 #'
 #' With \eqn{\phi} for all the parameters, a new observation has the density
 #' \deqn{p(\tilde y \mid y) = \int p(\tilde y \mid \phi)\, p(\phi \mid y)\,
@@ -36,7 +36,7 @@ predict_groups <- function(fit, newdata, type) {
   }
   check_choice(type, "draws")
   labels <- new_labels(fit$model$data, newdata)
-  check_memory(draw_count(fit), 4 * length(labels))
+  check_memory(draw_count(fit), 4 * length(labels), "newdata")
   parameters <- group_parameters(fit, labels)
   new <- parameters$mean +
     parameters$sd * draw_errors(length(parameters$mean), parameters$df)

@@ -14,13 +14,14 @@
 #' [which.max()], work as usual. Any other value, such as `sort(theta)`, is an
 #' ordinary R vector.
 #'
-#' `y_new` is a new observation from each group, drawn with R's generator as in
+#' `y_new` is a new observation from each group, drawn as in
 #' [predict()][predict.ergodic_fit], and `y_new["a"]` is that of one group.
 #'
 #' Arithmetic, comparisons, `if`, indexing, `%*%`, common mathematical and
 #' distribution functions, summaries such as `max()`, `mean()` and `rank()`, and
 #' your own functions made of these run on all draws at once. An expression with
-#' any other function is evaluated draw by draw, which is slower.
+#' any other function is evaluated draw by draw, which is slower. An expression
+#' may nest 100 calls.
 #'
 #' @param fit A fit, or a named list of independent fits, whose variables then
 #'   go by `a$theta`. Their draws are paired up to the number in the smallest.

@@ -53,13 +53,20 @@ block_names <- function(base, labels) {
 
 base_names <- function(variables) sub("\\[.*", "", variables)
 
+# Names are bare in probability(), so people leave out the quotes elsewhere too.
+check_quoted <- function(names, arg = "variables") {
+  tryCatch(names, simpleError = function(error) {
+    abort("{.arg {arg}} must be names in quotes.", parent = error)
+  })
+}
+
 # The positions of the wanted variables, where a base name stands for its block.
 select_variables <- function(wanted, variables, arg = "variables") {
-  if (is.null(wanted)) {
+  if (is.null(check_quoted(wanted, arg))) {
     return(seq_along(variables))
   }
   if (!is.character(wanted) || length(wanted) == 0 || anyNA(wanted)) {
-    abort_argument(arg, "the names of variables", wanted)
+    abort_argument(arg, "names in quotes", wanted)
   }
   found <- as.list(match(wanted, variables))
   if (anyNA(found)) {

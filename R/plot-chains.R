@@ -4,7 +4,7 @@
 # print() shows.
 diagnostic_variables <- function(fit, variables, most = most_panels,
                                  limit = 100) {
-  if (is.null(variables)) {
+  if (is.null(check_quoted(variables))) {
     shown <- fit_variables(fit)[shown_variables(fit)]
     usual <- union(rownames(fit$problems), shown)
     varying <- setdiff(usual, fit$model$constant)

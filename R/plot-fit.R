@@ -70,7 +70,7 @@ shared_plots <- function() {
 # The names that the user asked for, or else the kept ones among `usual`.
 plot_variables <- function(fit, variables, usual) {
   kept <- fit_variables(fit)
-  if (!is.null(variables)) {
+  if (!is.null(check_quoted(variables))) {
     return(kept[select_variables(variables, kept)])
   }
   kept[preferred_positions(kept, usual)]

@@ -72,7 +72,7 @@ plot_path <- function(fit, variables = NULL, ..., steps = 30, chain = 1) {
 
 # By default, the main variable, and its variance or else another block.
 path_variables <- function(fit, variables) {
-  if (!is.null(variables)) {
+  if (!is.null(check_quoted(variables))) {
     chosen <- plot_variables(fit, variables)
     if (length(chosen) > 2) {
       abort("{.arg variables} must name one or two, not {length(chosen)}.")

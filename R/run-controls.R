@@ -36,8 +36,8 @@
 #'
 #' @section Limits:
 #' A run holds at most 2,147,483,647 draws over all chains, at eight bytes for
-#' each kept variable. One that would not fit in the free memory is refused
-#' before it starts.
+#' each kept variable. One that would not fit in the free memory, or under a cap
+#' from `ulimit -v` or [mem.maxVSize()], is refused before it starts.
 #'
 #' @section Conditions:
 #' Errors inherit from `ergodic_error`, and warnings from `ergodic_warning`.
@@ -69,7 +69,7 @@ check_controls <- function(env = parent.frame()) {
     thin = optional("thin", max = 1e6),
     chains = chains,
     init = split_init(env$init, chains),
-    keep = env$keep,
+    keep = check_quoted(env$keep, "keep"),
     seed = optional("seed", min = -2^53, max = 2^53),
     cores = check_count(env$cores, arg = "cores"),
     parallel = check_parallel(env$parallel),

@@ -95,8 +95,13 @@ warn_convergence <- function(problems) {
   warn(class = "ergodic_convergence", c(
     "The estimates may be unreliable.",
     rlang::set_names(sprintf("{found[%d]}", seq_along(found)), "x"),
-    i = "Ask for more `draws` or a longer `warmup`, or go on with `extend()`. If
-         that does not help, look at `plot(fit, \"trace\")` for chains that are
-         stuck, drift, or sit in different modes."
+    i = if (all(is.finite(problems[, "mean"]))) {
+      "Ask for more `draws` or a longer `warmup`, or go on with `extend()`. If
+       that does not help, look at `plot(fit, \"trace\")` for chains that are
+       stuck, drift, or sit in different modes."
+    } else {
+      "Look in `as.data.frame(fit)` for the draws that are not finite. An
+       overflow makes them, as does the root or log of a negative number."
+    }
   ))
 }

@@ -23,26 +23,6 @@ fit_model <- function(model, controls, start, call, prior = NULL) {
   check_fit(structure(c(fit, run), class = "ergodic_fit"))
 }
 
-# `arg` is the argument to blame, where fewer kept variables would not help.
-check_memory <- function(draws, variables, arg = NULL) {
-  needed <- 8 * draws * variables
-  free <- if (needed > 2^28) free_memory() else Inf
-  if (needed > free) {
-    abort(c(
-      "The draws would take {format_number(needed / 1e9, 3)} GB of memory, and
-       {format_number(free / 1e9, 3)} GB is free.",
-      i = if (is.null(arg)) {
-        "Store fewer variables with {.arg keep}, or ask for fewer {.arg draws}
-         and a larger {.arg thin}."
-      } else {
-        "Ask for less with {.arg {arg}}."
-      }
-    ))
-  }
-}
-
-free_memory <- function() ps::ps_system_memory()$avail
-
 new_chains <- function(controls, start, calls_r) {
   streams <- .Call(C_streams, controls$seed, controls$chains)
   withr::with_preserve_seed(Map(streams, seq_along(streams), f = \(stream, i) {

@@ -21,8 +21,8 @@ A matrix with a row for each draw and a column for each group.
 }
 \description{
 Draws from the posterior predictive distribution: one new observation from
-each group for each draw of the parameters. It uses R's generator, so
-\code{\link[=set.seed]{set.seed()}} makes it repeatable.
+each group for each draw of the parameters. \code{\link[=set.seed]{set.seed()}} makes it
+repeatable.
 }
 \details{
 With \eqn{\phi} for all the parameters, a new observation has the density

@@ -55,8 +55,8 @@ are futures, the interrupt goes on to the caller.
 \section{Limits}{
 
 A run holds at most 2,147,483,647 draws over all chains, at eight bytes for
-each kept variable. One that would not fit in the free memory is refused
-before it starts.
+each kept variable. One that would not fit in the free memory, or under a cap
+from \code{ulimit -v} or \code{\link[=mem.maxVSize]{mem.maxVSize()}}, is refused before it starts.
 }
 
 \section{Conditions}{

@@ -33,13 +33,14 @@ An index on a variable is a label, never a position: \code{theta[46]},
 \code{\link[=which.max]{which.max()}}, work as usual. Any other value, such as \code{sort(theta)}, is an
 ordinary R vector.
 
-\code{y_new} is a new observation from each group, drawn with R's generator as in
+\code{y_new} is a new observation from each group, drawn as in
 \link[=predict.ergodic_fit]{predict()}, and \code{y_new["a"]} is that of one group.
 
 Arithmetic, comparisons, \code{if}, indexing, \code{\%*\%}, common mathematical and
 distribution functions, summaries such as \code{max()}, \code{mean()} and \code{rank()}, and
 your own functions made of these run on all draws at once. An expression with
-any other function is evaluated draw by draw, which is slower.
+any other function is evaluated draw by draw, which is slower. An expression
+may nest 100 calls.
 }
 
 \examples{

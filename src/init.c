@@ -39,6 +39,7 @@ SEXP r_interleave(SEXP parts, SEXP count);
 SEXP r_log_densities(SEXP list);
 SEXP r_fit_pieces(SEXP list);
 SEXP r_quantiles(SEXP table, SEXP probabilities);
+SEXP r_allocatable(SEXP most);
 SEXP r_mixture_ascend(SEXP list);
 SEXP r_mixture_log_density(SEXP list);
 SEXP r_mixture_average(SEXP list, SEXP of_density);
@@ -60,6 +61,7 @@ static const R_CallMethodDef routines[] = {
   {"log_densities", (DL_FUNC)(void (*)(void))r_log_densities, 1},
   {"fit_pieces", (DL_FUNC)(void (*)(void))r_fit_pieces, 1},
   {"quantiles", (DL_FUNC)(void (*)(void))r_quantiles, 2},
+  {"allocatable", (DL_FUNC)(void (*)(void))r_allocatable, 1},
   {"mixture_ascend", (DL_FUNC)(void (*)(void))r_mixture_ascend, 1},
   {"mixture_log_density", (DL_FUNC)(void (*)(void))r_mixture_log_density, 1},
   {"mixture_average", (DL_FUNC)(void (*)(void))r_mixture_average, 2},

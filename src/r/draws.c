@@ -1,22 +1,7 @@
 /* Copies of arrays of draws, several times faster than R's indexing. */
 #include <string.h>
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 #include "r/values.h"
-
-SEXP prefer_huge_pages(SEXP reals) {
-#ifdef MADV_HUGEPAGE
-  char *memory = (char *)REAL(reals);
-  const size_t huge = (size_t)1 << 21;
-  const size_t bytes = (size_t)XLENGTH(reals) * sizeof(double);
-  const size_t skipped = huge - (uintptr_t)memory % huge;
-  if (bytes >= skipped + huge)
-    madvise(memory + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
-#endif
-  return reals;
-}
 
 /* The first `count` draws of each of the variables at `positions`, end to end.
  */

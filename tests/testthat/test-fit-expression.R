@@ -176,3 +176,13 @@ test_that("failures say where, and warnings come once", {
   expect_refusal(evaluated(fit, quote(list(mu))), "must give numbers")
   expect_length(capture_warnings(evaluated(fit, quote(sqrt(identity(mu))))), 1)
 })
+
+test_that("an expression may nest 100 calls, and no more", {
+  fit <- short_run(gibbs_normal(midge, draws = 10, seed = 1))
+  total <- function(terms) {
+    Reduce(\(a, b) call("+", a, b), rep(list(quote(theta)), terms))
+  }
+  above <- \(terms) eval(bquote(probability(fit, .(total(terms)) > 100 * 1.8)))
+  expect_equal(c(above(100)), mean(as.matrix(fit, "theta") > 1.8))
+  for (terms in c(101, 3000)) expect_refusal(above(terms), "more than 100")
+})

@@ -95,7 +95,9 @@ test_that("a path turns right angles under Gibbs, and counts rejections", {
     unname(corner), unname(c(fit$draws[1, 1, "sigma2"], fit$draws[2, 1, "mu"]))
   )
   expect_equal(nrow(route(variables = c("mu", "delta"))), 3)
-  wide <- metropolis(\(p) -sum(p^2), c(0, 0), proposal = proposal_normal(2))
+  wide <- short_run(
+    metropolis(\(p) -sum(p^2), c(0, 0), proposal = proposal_normal(2), seed = 1)
+  )
   expect_equal(
     plot(wide, "path")$data$stays, rle(wide$draws[1:30, 1, 1])$lengths
   )

@@ -86,3 +86,22 @@ test_that("vcov() is the covariance of the draws, far from zero too", {
   known <- gibbs_normal(midge, prior = list(sigma2 = prior_fixed(var(midge))))
   expect_identical(c(vcov(known, "sigma2")), 0)
 })
+
+test_that("names of variables without their quotes are pointed out", {
+  fit <- gibbs_compare(score ~ school, math_scores, seed = 1)
+  for (method in list(summary, coef, vcov, as.matrix, confint)) {
+    expect_refusal(method(fit, difference), "must be names in quotes")
+    expect_refusal(method(fit, sigma), "must be names in quotes")
+  }
+  for (type in c("posterior", "trace", "rank", "acf", "pairs", "path")) {
+    expect_refusal(plot(fit, type, difference), "`variables` must be names in")
+  }
+  expect_refusal(gibbs_normal(midge, keep = theta), "`keep` must be names in")
+})
+
+test_that("draws that are not finite get advice that applies", {
+  fit <- gibbs_compare(score ~ school, math_scores, seed = 1)
+  expect_warning(
+    transform(fit, z = 1 / (difference > 0)), "draws that are not finite"
+  )
+})

@@ -1,0 +1,11 @@
+test_that("what would pass a cap on memory is refused before any work", {
+  fit <- gibbs_compare(score ~ school, math_scores, seed = 1)
+  before <- mem.maxVSize()
+  withr::defer(mem.maxVSize(before))
+  mem.maxVSize(gc()[2, 4] + 1000)
+  expect_refusal(gibbs_normal(midge, draws = 1e8), "9.6 GB of memory")
+  expect_refusal(extend(fit, draws = 2e7), "GB of memory")
+  expect_refusal(predict(fit, rep("school1", 5e4)), "less with `newdata`")
+  expect_refusal(simulate(fit, 2e7), "less with `nsim`")
+  expect_refusal(transform(fit, z = mu + 1:1e5), "32 GB of memory")
+})
