@@ -72,6 +72,11 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
     mixture_data(y, k, controls$quiet)
   }
   check_mixture_size(k, ncol(data$y))
+  # Before the search for a start, which can be long.
+  if (is.null(keep)) {
+    size <- k * max(matrix_part(ncol(data$y)))
+    check_memory(controls$draws * controls$chains, size)
+  }
   slots <- mixture_slots(ncol(data$y), c("mvnormal", "normal"), "fixed")
   prior <- check_priors(prior, slots, prior_only)
   if (no_data && !all(c("theta", "Sigma") %in% names(prior))) abort_no_priors()

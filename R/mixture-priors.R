@@ -4,12 +4,17 @@ mixture_slots <- function(p, ...) {
   c(list(weight = list(weight = "dirichlet")), vector_slots(p, ...))
 }
 
-# Fills in the defaults. `pilot` is the best EM run on the data's sample.
+# Fills in the defaults. `pilot` is the best EM run on the data's sample. The
+# default for Sigma has the mean precision of its components.
 mixture_priors <- function(prior, slots, data, pilot, alpha) {
+  within <- if (!is.null(pilot)) within_covariance(data, pilot)
+  df <- ncol(data$y) + 2
   prior |>
     with_default(slots$weight, prior_dirichlet(alpha)) |>
-    with_default(slots$Sigma, default_component_prior(data, pilot)) |>
-    with_default(slots$theta, default_centre_prior(data, pilot, prior)) |>
+    with_default(slots$Sigma, prior_inv_wishart(df, df * within)) |>
+    with_default(
+      slots$theta, default_centre_prior(data, pilot, within, prior)
+    ) |>
     in_slot_order(slots)
 }
 
@@ -19,6 +24,11 @@ mixture_priors <- function(prior, slots, data, pilot, alpha) {
 within_covariance <- function(data, pilot) {
   p <- ncol(data$y)
   counts <- pilot$moments[, 1] * !pilot$collapsed
+  # EM puts a spare component on a chance clump, which is far too narrow. So
+  # those that are not worth what BIC charges for them are left out.
+  charge <- (p + 1) * (p + 2) / 4 * log(nrow(data$sample))
+  needed <- component_worth(pilot, data) > charge
+  if (any(counts[needed] > 0)) counts <- counts * needed
   used <- which(counts > 0 & counts >= min(2 * p + 4, max(counts)))
   if (length(used) == 0) {
     return(data$covariance / length(counts)^(2 / p))
@@ -31,17 +41,11 @@ within_covariance <- function(data, pilot) {
   structure(within, dimnames = dimnames(data$covariance))
 }
 
-# Its mean precision is that of the components.
-default_component_prior <- function(data, pilot) {
-  df <- ncol(data$y) + 2
-  prior_inv_wishart(df, df * within_covariance(data, pilot))
-}
-
 # Wide enough to reach every component, in units of the spread within them as
 # the data or the user's prior have it. Any wider, and it would weigh against
 # components that the data need.
-default_centre_prior <- function(data, pilot, prior) {
-  spreads <- list(within_covariance(data, pilot))
+default_centre_prior <- function(data, pilot, within, prior) {
+  spreads <- list(within)
   if (!is.null(prior$Sigma)) {
     code <- encode_sigma_prior(prior$Sigma, colnames(data$y))
     spreads <- c(spreads, list(covariance_guess(code)))

@@ -4,10 +4,11 @@
 # A run is what climb() returns. With `prior`, the encoded priors, it climbs the
 # variational bound in place of the likelihood.
 
-climb <- function(y, spread, start, tol, max_iter, prior = NULL) {
+climb <- function(y, spread, start, tol, max_iter, prior = NULL,
+                  rival = -Inf) {
   run <- .Call(C_mixture_ascend, c(prior, list(
     y = y, p = ncol(y), k = nrow(start), spread = spread, start = t(start),
-    tol = tol, max_iter = max_iter
+    tol = tol, max_iter = max_iter, rival = rival
   )))
   if (is.null(run)) abort_singular()
   counts <- run$moments[1, ]
@@ -23,17 +24,29 @@ climb <- function(y, spread, start, tol, max_iter, prior = NULL) {
 
 is_sound <- function(run) !any(run$collapsed)
 
+# Returns a function that climbs from a start. A climb gives up once it is too
+# slow to catch the best sound one before it.
+racer <- function(y, spread, tol, prior = NULL) {
+  best <- -Inf
+  function(start, max_iter) {
+    run <- climb(y, spread, start, tol, max_iter, prior, best)
+    if (is_sound(run)) best <<- max(best, run$value)
+    run
+  }
+}
+
 # Sound runs first, and then by value.
 rank_runs <- function(runs) {
   runs[order(!vapply(runs, is_sound, TRUE), -vapply(runs, `[[`, 0, "value"))]
 }
 
-# A ranked run for each of the starts. Unless nearly all agree, as many moves
-# then try to improve on the best.
+# A ranked run for each of the starts. Unless nearly all agree, moves then try
+# to improve on the best.
 pilot_runs <- function(data, k, starts, seed) {
   kept <- nrow(data$sample) + 3 * k * (ncol(data$y) + 1)^2
   check_memory(starts, kept, "starts")
-  pilot <- \(start) climb(data$sample, data$spread, start, 1e-5, 100)
+  race <- racer(data$sample, data$spread, 1e-5)
+  pilot <- \(start) race(start, 100)
   with_search_seed(seed, {
     partitions <- start_partitions(data, k, starts)
     distinct <- unique(partitions)
@@ -44,9 +57,7 @@ pilot_runs <- function(data, k, starts, seed) {
     runs <- rank_runs(runs[vapply(partitions, twin, 0)])
     best <- runs[[1]]
     agree <- abs(vapply(runs, `[[`, 0, "value") - best$value) < same_optimum
-    for (i in seq_len(if (mean(agree) < 0.75) starts else 0)) {
-      best <- rank_runs(list(best, pilot(move_component(best, data))))[[1]]
-    }
+    if (mean(agree) < 0.75) best <- improve_by_moves(best, data, pilot, starts)
     c(list(best), runs)
   })
 }
@@ -73,12 +84,15 @@ finalists <- function(runs, most = 3) {
 # Runs on all the rows, ranked. Where the rows are many, each gets a short trial
 # and only the winner goes on.
 final_runs <- function(data, starts, tol, max_iter, prior = NULL) {
-  run <- \(start, most) climb(data$y, data$spread, start, tol, most, prior)
+  run <- racer(data$y, data$spread, tol, prior)
   if (nrow(data$y) <= 5 * nrow(data$sample) || length(starts) == 1) {
     return(rank_runs(lapply(starts, run, max_iter)))
   }
   runs <- rank_runs(lapply(starts, run, min(max_iter, 10)))
-  if (!runs[[1]]$converged) runs[[1]] <- run(runs[[1]]$start, max_iter)
+  if (!runs[[1]]$converged) {
+    start <- runs[[1]]$start
+    runs[[1]] <- climb(data$y, data$spread, start, tol, max_iter, prior)
+  }
   runs
 }
 

@@ -17,7 +17,7 @@ start_partitions <- function(data, k, starts) {
     labels <- if (i == 4) {
       ceiling(seq_len(n) * k / n)
     } else if (i %% 2 == 1) {
-      kmeans_labels(z, spread_seeds(z, k, 2))
+      kmeans_labels(z, spread_seeds(z, k, 2, ceiling(log2(k))))
     } else {
       spread_seeds(z, k, if (i %% 3 == 0) 2 else 0.5)$labels
     }
@@ -26,15 +26,19 @@ start_partitions <- function(data, k, starts) {
 }
 
 # Picks each seed by a `power` of its distance from the nearest so far: 2 is
-# k-means++ (Arthur and Vassilvitskii, 2007).
-spread_seeds <- function(z, k, power) {
+# k-means++ (Arthur and Vassilvitskii, 2007). Of several `tries` at a seed, it
+# keeps the one that brings the rows nearest.
+spread_seeds <- function(z, k, power, tries = 1) {
   nearest <- rep(1e30, ncol(z))
   labels <- integer(ncol(z))
   seeds <- integer(k)
   for (j in seq_len(k)) {
     weights <- cumsum(nearest^(power / 2))
-    seeds[j] <- sum(weights < stats::runif(1) * weights[ncol(z)]) + 1
-    distance <- colSums((z - z[, seeds[j]])^2)
+    drawn <- findInterval(stats::runif(tries) * weights[ncol(z)], weights) + 1
+    found <- lapply(drawn, \(seed) colSums((z - z[, seed])^2))
+    best <- which.min(vapply(found, \(x) sum(pmin.int(x, nearest)), 0))
+    seeds[j] <- drawn[best]
+    distance <- found[[best]]
     labels[distance < nearest] <- j
     nearest <- pmin(nearest, distance)
   }
@@ -63,27 +67,6 @@ partition_moments <- function(y, labels, k, covariance) {
   moments[, matrix_part(p)] <- (scatter + rep(pooled, each = k)) *
     moments[, 1] / (moments[, 1] + 1)
   unname(moments)
-}
-
-# A start in which one component, a collapsed one if there is any, leaves its
-# place to share another's. They part along the line to one of its rows.
-move_component <- function(run, data) {
-  p <- ncol(data$sample)
-  moments <- revive(run, p)
-  counts <- moments[, 1] + 1
-  k <- length(counts)
-  moved <- sample.int(k, 1, prob = 1 / counts + 1e6 * run$collapsed)
-  host <- sample.int(k, 1, prob = replace(counts, moved, 0))
-  mean <- moments[host, mean_part(p)]
-  covariance <- component_matrix(run$components, host, p)
-  distance <- sqrt(distances(data$sample, mean, covariance)) + 1e-9
-  row <- order(distance)[ceiling(stats::runif(1) * moments[host, 1])]
-  step <- 0.8 * (data$sample[row, ] - mean) / distance[row]
-  half <- counts[host] / 2
-  scatter <- half * (covariance - tcrossprod(step))
-  moments[moved, ] <- c(half, mean + step, scatter)
-  moments[host, ] <- c(half, mean - step, scatter)
-  moments
 }
 
 # A run's moments, in which a collapsed component has the covariance of the

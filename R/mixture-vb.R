@@ -23,9 +23,10 @@
 #'
 #' Every component has the same prior; see [multivariate_priors]. \eqn{W} is the
 #' spread within components: the harmonic mean of their covariances in a short
-#' run of EM. So it shrinks as `k` grows, and does not depend on how far apart
-#' the components are. A component on tied rows earns a warning of class
-#' `ergodic_collapsed`.
+#' run of EM, leaving out any that add less to the likelihood than BIC charges.
+#' So it shrinks as `k` grows to what the data need, and does not depend on how
+#' far apart the components are. A component on tied rows earns a warning of
+#' class `ergodic_collapsed`.
 #'
 #' @inheritSection em_mixture Data
 #' @param k The most components, up to 100.
@@ -73,8 +74,7 @@ vb_mixture <- function(y, k, prior = list(), ..., tol = 1e-8, max_iter = 2000,
 # become one. So each is emptied on trial, the smallest first. Returns the start
 # that did best.
 empty_components <- function(start, data, prior) {
-  trial <- \(start) climb(data$y, data$spread, start, 1e-7, 30, prior)
-  best <- trial(start)
+  best <- short_climb(start, data, prior)
   repeat {
     reached <- best$value
     for (j in order(best$moments[, 1])) {
@@ -82,10 +82,27 @@ empty_components <- function(start, data, prior) {
       if (!held[j] || sum(held) == 1) next
       moments <- best$moments
       moments[j, c(1, matrix_part(ncol(data$y)))] <- 0
-      run <- trial(moments)
+      run <- short_climb(moments, data, prior, best$value)
       if (run$value > best$value && is_emptied(run)[j]) best <- run
     }
     if (best$value == reached) break
   }
   best$start
+}
+
+# Under a small alpha an empty component stays empty, so it is left out of the
+# passes. All that it adds to the bound is in the Dirichlet's constant.
+short_climb <- function(start, data, prior, rival = -Inf) {
+  alpha <- prior$prior_alpha
+  live <- start[, 1] > 0 | alpha > 0.01
+  constant <- \(k) lbeta(k * alpha, nrow(data$y))
+  rest <- constant(length(live)) - constant(sum(live))
+  run <- climb(
+    data$y, data$spread, start[live, , drop = FALSE], 1e-7, 30, prior,
+    rival - rest
+  )
+  list(
+    start = start, moments = replace(start, live, run$moments),
+    value = run$value + rest, collapsed = FALSE
+  )
 }

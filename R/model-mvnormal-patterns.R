@@ -1,11 +1,13 @@
 # Rows with missing cells, reduced as src/models/imputation.h describes.
 pattern_inputs <- function(y, centre) {
-  rows <- cbind(rep(1, nrow(y)), y - rep(centre, each = nrow(y)))
-  incomplete <- rows[!stats::complete.cases(rows), , drop = FALSE]
-  rows[is.na(rows)] <- 0
+  y <- unname(y - rep(unname(centre), each = nrow(y)))
+  incomplete <- y[!stats::complete.cases(y), , drop = FALSE]
+  if (anyNA(y)) y[is.na(y)] <- 0
+  sums <- colSums(y)
+  products <- rbind(c(nrow(y), sums), cbind(sums, crossprod(y)))
   c(
-    list(centre = unname(centre), products = unname(crossprod(rows))),
-    reduce_patterns(unname(incomplete))
+    list(centre = unname(centre), products = unname(products)),
+    reduce_patterns(cbind(rep(1, nrow(incomplete)), incomplete))
   )
 }
 

@@ -38,7 +38,8 @@
 #' Whether a cell is missing may depend on the observed cells, but not on its
 #' own value. Rows with no values are dropped and counted in a message. A column
 #' with no values, infinite values, text and factors are errors. There may be up
-#' to 300 columns, with values below 1e90 in size and spreads above 1e-90.
+#' to 300 columns, with values below 1e90 in size and spreads above 1e-90. A
+#' draw holds \eqn{p + 2 p^2} numbers, so with many columns use `keep`.
 #'
 #' @section Methods:
 #' * [imputations()] gives completed data sets.
@@ -107,8 +108,23 @@ mvnormal_data <- function(given, quiet) {
     y <- drop_rows(y, rowSums(!is.na(y)) > 0, "no values", quiet)
     pairs <- crossprod(!is.na(y))
   }
-  data <- c(list(given = given, y = y, pairs = pairs), columns)
+  data <- c(
+    list(given = given, y = y, pairs = pairs, complete = complete_spread(y)),
+    columns
+  )
   c(data, list(covariance = rough_covariance(data)))
+}
+
+# The number of complete rows and, if there are enough of them to tell, their
+# covariance and the columns that are constant or collinear in them.
+complete_spread <- function(y) {
+  if (anyNA(y)) y <- y[stats::complete.cases(y), , drop = FALSE]
+  if (nrow(y) <= ncol(y)) {
+    return(list(n = nrow(y)))
+  }
+  covariance <- unname(stats::cov(y))
+  collinear <- colnames(y)[dependent_columns(covariance)]
+  list(n = nrow(y), covariance = covariance, collinear = collinear)
 }
 
 # A covariance matrix to scale priors and starts: that of the complete rows, if
@@ -119,12 +135,9 @@ rough_covariance <- function(data) {
   if (nrow(y) <= ncol(y)) {
     return(diag(data$variance, ncol(y)))
   }
-  if (!anyNA(y)) {
-    return(unname(stats::cov(y)))
-  }
-  complete <- y[stats::complete.cases(y), , drop = FALSE]
-  if (nrow(complete) > 2 * ncol(y) && !length(collinear_columns(complete))) {
-    return(unname(stats::cov(complete)))
+  complete <- data$complete
+  if (!anyNA(y) || complete$n > 2 * ncol(y) && !length(complete$collinear)) {
+    return(complete$covariance)
   }
   sds <- sqrt(data$variance)
   z <- scale(y, data$mean, pmax(sds, 1e-100))
@@ -159,19 +172,13 @@ default_covariance_prior <- function(data) {
     abort_dependent(colnames(y)[data$variance == 0], TRUE, own_prior_remedy)
   }
   # A relation among the complete rows counts if it holds wherever it can.
-  suspects <- collinear_columns(y)
-  if (anyNA(y)) suspects <- collinear_columns(y[, suspects, drop = FALSE])
+  suspects <- data$complete$collinear
+  if (anyNA(y) && length(suspects) > 0) {
+    suspects <- complete_spread(y[, suspects, drop = FALSE])$collinear
+  }
   if (length(suspects) > 1) abort_dependent(suspects, FALSE, own_prior_remedy)
   scale <- structure(data$covariance, dimnames = dimnames(y)[c(2, 2)])
   prior_inv_wishart(ncol(y), scale)
-}
-
-# Among the complete rows, if there are enough of them to tell.
-collinear_columns <- function(y) {
-  if (anyNA(y)) y <- y[stats::complete.cases(y), , drop = FALSE]
-  if (ncol(y) > 0 && nrow(y) > ncol(y)) {
-    colnames(y)[dependent_columns(stats::cov(y))]
-  }
 }
 
 default_vector_prior <- function(data, guess) {
@@ -193,7 +200,7 @@ check_mvnormal_proper <- function(data, inputs) {
       if (inputs$prior_n > 0) inputs$prior_mean
     )
     few <- nrow(rows) <= ncol(y)
-    flat <- if (few) colnames(y) else collinear_columns(rows)
+    flat <- if (few) colnames(y) else complete_spread(rows)$collinear
     if (length(flat) > 0) {
       abort(c(
         "{.fn prior_jeffreys} makes the posterior improper for these data.",

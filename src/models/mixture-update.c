@@ -24,7 +24,7 @@ mixture_problem input_mixture_problem(inputs *in, void (*pause)(void)) {
       .spread = input_reals(in, "spread", p),
       .variational = input_length(in, "prior_alpha") > 0,
       .estimates = run_alloc(data.k * moments_size(p), sizeof(double)),
-      .work = run_alloc(p * p, sizeof(double)),
+      .work = run_alloc(3 * p * p, sizeof(double)),
       .pause = pause};
   if (problem.variational) {
     problem.prior = input_vector_prior(in, p);
@@ -173,4 +173,39 @@ double update_moments(const mixture_problem *problem, const double *moments,
         !problem->variational &&
         hold_if_collapsed(problem, moments + j * size, next + j * size);
   return value;
+}
+
+/* With precision P and steps d, the gradient is n P d(mean) in the mean, and
+ * B P / 2n in the scatter, where B = P d(scatter) - d(n) I. */
+static void component_slope(const double *inverse_factor, size_t p, double n,
+                            const double *step, double *slope, double *work) {
+  double *precision = work, *change = work + p * p, *rows = change + p * p;
+  lower_transpose_square(inverse_factor, p, precision);
+  for (size_t b = 0; b < p; b++)
+    for (size_t a = b; a < p; a++)
+      change[a + b * p] = change[b + a * p] = step[scatter_at(p) + a + b * p];
+  slope[COUNT] = step[COUNT] / n;
+  for (size_t a = 0; a < p; a++) {
+    double *row = rows + a * p;
+    for (size_t b = 0; b < p; b++)
+      row[b] = dot(precision + a * p, change + b * p, p);
+    row[a] -= step[COUNT];
+    slope[COUNT] -= row[a] / (2 * n);
+    slope[MEAN + a] = n * dot(precision + a * p, step + MEAN, p);
+    for (size_t b = 0; b <= a; b++)
+      slope[scatter_at(p) + a + b * p] =
+          dot(row, precision + b * p, p) / (a == b ? 2 * n : n);
+  }
+}
+
+void objective_slope(const mixture_problem *problem, const double *moments,
+                     const double *step, double *slope) {
+  const mixture_pass *pass = &problem->pass;
+  const size_t p = pass->data.p, size = moments_size(p);
+  memset(slope, 0, pass->data.k * size * sizeof(double));
+  for (size_t at = 0; at < pass->data.k * size; at += size)
+    if (moments[at + COUNT] > 1)
+      component_slope(pass->components + at + scatter_at(p), p,
+                      moments[at + COUNT], step + at, slope + at,
+                      problem->work);
 }

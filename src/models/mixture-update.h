@@ -30,4 +30,10 @@ double estimate_components(const mixture_problem *problem,
 double update_moments(const mixture_problem *problem, const double *moments,
                       double *next, bool *collapsed);
 
+/* The objective's gradient in the moments that were last updated, from the
+ * `step` that they took. That step is the gradient times the inverse of the
+ * information that known components would give. */
+void objective_slope(const mixture_problem *problem, const double *moments,
+                     const double *step, double *slope);
+
 #endif

@@ -22,9 +22,12 @@ SEXP r_mixture_ascend(SEXP list) {
       input_mixture_problem(&in, R_CheckUserInterrupt);
   const size_t p = problem.pass.data.p, k = problem.pass.data.k;
   const size_t size = moments_size(p);
+  const ascent_limits limits = {.tolerance = input_real(&in, "tol"),
+                                .most_iterations =
+                                    input_count(&in, "max_iter", 1000000),
+                                .rival = input_real(&in, "rival")};
   const ascent top =
-      ascend(&problem, input_reals(&in, "start", k * size),
-             input_real(&in, "tol"), input_count(&in, "max_iter", 1000000));
+      ascend(&problem, input_reals(&in, "start", k * size), &limits);
   if (top.iterations == 0)
     return R_NilValue;
 

@@ -154,3 +154,44 @@ test_that("a long climb stops promptly when asked to", {
   withr::defer(setTimeLimit())
   expect_error(climb(y, c(1, 1), start, 0, 1e4), "time limit")
 })
+
+test_that("the climb reaches the top where components overlap", {
+  set.seed(7)
+  y <- c(rnorm(3000), rnorm(2000, 1.5))
+  fit <- em_mixture(y, 2)
+  log_lik <- function(x) {
+    weight <- plogis(x[1])
+    sum(log(
+      weight * dnorm(y, x[2], exp(x[4])) +
+        (1 - weight) * dnorm(y, x[3], exp(x[5]))
+    ))
+  }
+  found <- c(qlogis(fit$weight[1]), fit$theta, log(fit$Sigma) / 2)
+  top <- optim(
+    found, log_lik, method = "BFGS", control = list(fnscale = -1, reltol = 0)
+  )
+  expect_equal(c(logLik(fit)), log_lik(found))
+  expect_lt(top$value - c(logLik(fit)), 0.002)
+  expect_lt(fit$iterations, 60)
+})
+
+test_that("each of many clusters gets its own component", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    centres <- matrix(rnorm(50, sd = 25), 25)
+    labels <- sample(25, 2000, TRUE, runif(25) + 0.2)
+    y <- centres[labels, ] + rnorm(4000)
+    start <- partition_moments(y, labels, 25, cov(y))
+    from_truth <- climb(y, apply(y, 2, sd), start, 1e-8, 2000)$value
+    expect_gt(log_lik_of(y, 25), from_truth - 10)
+  }
+})
+
+test_that("only a climb that can't catch its rival gives up", {
+  y <- as.matrix(faithful)
+  start <- partition_moments(y, rep(1:4, 68), 4, cov(y))
+  climb_for <- \(rival) climb(y, c(1, 14), start, 1e-8, 1e4, rival = rival)
+  alone <- climb_for(-Inf)
+  expect_equal(climb_for(alone$value - 1), alone)
+  expect_length(climb_for(1e9)$trace, 4)
+})

@@ -70,3 +70,26 @@ test_that("tied rows and unsuitable priors are named", {
   expect_refusal(with_prior(theta = prior_flat()), "prior_conjugate")
   expect_refusal(with_prior(weight = prior_dirichlet(1:2)), "equal")
 })
+
+test_that("spare components do not narrow the default prior", {
+  narrowest <- sapply(1:5, function(seed) {
+    set.seed(seed)
+    y <- matrix(rnorm(6000), ncol = 2) + c(0, 8)
+    fit <- vb_mixture(y, 8, starts = 5)
+    expect_equal(sum(!fit$emptied), 2)
+    min(eigen(fit$prior$Sigma$scale / 4)$values)
+  })
+  expect_gt(median(narrowest), 0.15)
+})
+
+test_that("leaving empty components out of a climb changes nothing", {
+  data <- mixture_data(faithful, 4, quiet = TRUE)
+  prior <- vb_mixture(faithful, 4)$prior
+  code <- encode_mixture_priors(prior, names(faithful), 4)
+  start <- partition_moments(data$y, rep(1:4, 68), 4, data$covariance)
+  start[c(1, 3), c(1, matrix_part(2))] <- 0
+  whole <- climb(data$y, data$spread, start, 1e-7, 30, code)
+  short <- short_climb(start, data, code)
+  expect_equal(short$value, whole$value)
+  expect_equal(short$moments[c(2, 4), ], whole$moments[c(2, 4), ])
+})
