@@ -2,7 +2,8 @@
 
 # Returns a factor, perhaps with unused levels. Blank labels are missing.
 label_column <- function(x, name, quiet) {
-  if (!is.atomic(x) || is.null(x) || is.raw(x) || length(x) != NROW(x)) {
+  kinds <- c("logical", "integer", "double", "character")
+  if (!typeof(x) %in% kinds || length(x) != NROW(x)) {
     abort_argument(name, "a vector of group labels", x)
   }
   if (!is.factor(x)) x <- as_factor(x, name)

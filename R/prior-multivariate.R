@@ -91,7 +91,7 @@ check_covariance <- function(x, arg = deparse(substitute(x))) {
     abort_argument(arg, "a square matrix", x)
   }
   sds <- sqrt(pmax(diag(values), 0))
-  if (any(sds == 0) || any(abs(values) > 2 * tcrossprod(sds))) {
+  if (any(abs(values) >= 2 * tcrossprod(sds))) {
     abort("{.arg {arg}} must be positive definite.")
   }
   for (end in range(diag(values))) check_size(end, 200, arg)

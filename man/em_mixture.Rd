@@ -23,8 +23,8 @@ with the smallest \code{\link[=BIC]{BIC()}} is returned.}
 
 \item{...}{Must be empty.}
 
-\item{tol}{A climb stops when three iterations gain less than this for each
-row.}
+\item{tol}{A climb stops when its last three steps gain less than this for
+each row.}
 
 \item{max_iter}{The most iterations of a climb, up to a million. Reaching it
 earns a warning.}
@@ -49,19 +49,21 @@ covariance matrix for each component, by the EM algorithm.
 An iteration finds each component's share of each row,
 \deqn{r_{ij} \propto w_j N(y_i \mid \theta_j, \Sigma_j),}
 and sets \eqn{w_j}, \eqn{\theta_j} and \eqn{\Sigma_j} to the proportion, mean
-and covariance of the rows weighted by \eqn{r_{ij}}. Every third iteration
-tries a leap along the path of the last two, and keeps it only if it gains
-(Varadhan and Roland, 2008). The log likelihood never falls.
+and covariance of the rows weighted by \eqn{r_{ij}}. That step crawls where
+components overlap. So after the first few, an iteration tries a quasi-Newton
+leap (L-BFGS, with the step of EM as its first guess), and keeps it only if
+it gains. The log likelihood never falls.
 }
 \section{Starts}{
 
 The first start is \code{\link[stats:kmeans]{stats::kmeans()}} on standardised columns. The others vary
 its seeds and its metric, or nest the components. Unless most reach one
-optimum, as many moves follow, each of which shifts a component of the best
-fit to share another's place. All this is on a sample of 2,000 rows or more,
-and the best few fits go on to all the rows. For one \code{seed}, the order of the
-rows and of the columns, and their units, make no difference. Components are
-numbered by their means in the first column.
+optimum, as many moves follow, and more while they gain. Each shifts a
+component of the best fit to share another's place. All this is on a sample
+of 2,000 rows or more, and the best few fits go on to all the rows. A climb
+that is too slow to catch the best so far is given up. For one \code{seed}, the
+order of the rows and of the columns, and their units, make no difference.
+Components are numbered by their means in the first column.
 }
 
 \section{Collapse}{
@@ -79,7 +81,8 @@ Rows with a missing value are dropped, and counted in a message. Infinite
 values, text, factors, and constant or collinear columns are errors. There
 may be up to 300 columns, with values below 1e90 in size and spreads above
 1e-90. With \eqn{p} columns, \eqn{k p^2} may be up to 250,000. Memory is
-linear in the data.
+linear in the data. An iteration takes time in proportion to \eqn{n k p^2},
+and components that overlap need more iterations.
 }
 
 \examples{
@@ -87,11 +90,6 @@ fit <- em_mixture(faithful, k = 1:4)
 fit
 plot(fit)
 predict(fit, data.frame(eruptions = 3, waiting = 67), type = "probability")
-}
-\references{
-R. Varadhan and C. Roland (2008). Simple and globally convergent
-methods for accelerating the convergence of any EM algorithm.
-\emph{Scandinavian Journal of Statistics} 35, 335--353.
 }
 \seealso{
 \code{\link[=vb_mixture]{vb_mixture()}}, \code{\link[=gibbs_mixture]{gibbs_mixture()}}, \code{vignette("mixtures")}.

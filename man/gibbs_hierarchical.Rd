@@ -89,7 +89,9 @@ differ. It then draws \eqn{\mu}, each
   \sigma^2 + \mu / \tau^2), v_j), \quad
   1 / v_j = n_j / \sigma^2 + 1 / \tau^2,}
 and \eqn{\sigma^2}. Time and memory grow with the number of groups, and not
-with their sizes. \code{vignette("hierarchical")} works through the model.
+with their sizes. Only memory limits that number: a default run stores 80 kB
+for each group, or 240 kB with unequal variances, unless \code{keep} leaves them
+out. \code{vignette("hierarchical")} works through the model.
 }
 \section{Unequal variances}{
 
@@ -120,12 +122,12 @@ values would drag their variances to zero, the run is an error.
 
 
 Each default is of the first family listed. The mean is that of the groups'
-means, and \eqn{s^2} is the pooled variance
-within groups, or the mean squared standard error; \eqn{h^2} is the harmonic
-mean of the groups' variances; and \eqn{b^2} is \eqn{s^2} plus the variance
-of the groups' means. A conjugate prior is scaled by \eqn{\sigma^2}, so it
-needs a common one. Jeffreys's prior on \eqn{\tau^2} always makes the
-posterior improper. If no group has any spread, give a prior for \code{sigma2}.
+means, and \eqn{s^2} is the pooled variance within groups, or the mean
+squared standard error; \eqn{h^2} is the harmonic mean of the groups'
+variances; and \eqn{b^2} is \eqn{s^2} plus the variance of the groups' means.
+A conjugate prior is scaled by \eqn{\sigma^2}, so it needs a common one.
+Jeffreys's prior on \eqn{\tau^2} always makes the posterior improper. If no
+group has any spread, give a prior for \code{sigma2}.
 }
 
 \section{Predictions and plots}{

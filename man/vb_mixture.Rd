@@ -25,8 +25,8 @@ vb_mixture(
 
 \item{...}{Must be empty.}
 
-\item{tol}{A climb stops when three iterations gain less than this for each
-row.}
+\item{tol}{A climb stops when its last three steps gain less than this for
+each row.}
 
 \item{max_iter}{The most iterations of a climb, up to a million. Reaching it
 earns a warning.}
@@ -73,9 +73,10 @@ then emptied in turn, and stays empty if that raises the bound.
 
 Every component has the same prior; see \link{multivariate_priors}. \eqn{W} is the
 spread within components: the harmonic mean of their covariances in a short
-run of EM. So it shrinks as \code{k} grows, and does not depend on how far apart
-the components are. A component on tied rows earns a warning of class
-\code{ergodic_collapsed}.
+run of EM, leaving out any that add less to the likelihood than BIC charges.
+So it shrinks as \code{k} grows to what the data need, and does not depend on how
+far apart the components are. A component on tied rows earns a warning of
+class \code{ergodic_collapsed}.
 }
 
 \section{Data}{
@@ -84,7 +85,8 @@ Rows with a missing value are dropped, and counted in a message. Infinite
 values, text, factors, and constant or collinear columns are errors. There
 may be up to 300 columns, with values below 1e90 in size and spreads above
 1e-90. With \eqn{p} columns, \eqn{k p^2} may be up to 250,000. Memory is
-linear in the data.
+linear in the data. An iteration takes time in proportion to \eqn{n k p^2},
+and components that overlap need more iterations.
 }
 
 \examples{
