@@ -10,7 +10,7 @@ definitions <- function() {
       as.vector(rowSums(outer(c(x), c(table), "=="), na.rm = TRUE) > 0)
     },
     findInterval = function(x, vec) {
-      stopifnot(!is.unsorted(vec))
+      stopifnot(length(vec) > 0, !anyNA(vec), !is.unsorted(vec))
       as.vector(rowSums(outer(c(x), vec, ">=")))
     },
     range = function(dots, na_rm = FALSE) {
@@ -24,6 +24,7 @@ definitions <- function() {
       colSums(x, na_rm) / colSums(!(na_rm & is.na(x)))
     },
     cov2cor = function(v) {
+      stopifnot(is.matrix(v), nrow(v) == ncol(v))
       scale <- sqrt(1 / diag(v))
       `diag<-`(scale * v * rep(scale, each = nrow(v)), 1)
     },
@@ -38,12 +39,13 @@ definitions <- function() {
 }
 
 define_cov <- function(x, y = x) {
+  if (is.factor(x) || is.factor(y)) refuse("a value of class factor")
   if (!is.matrix(x) && !is.matrix(y)) {
     stopifnot(length(x) == length(y))
-    return(sum((x - mean(x)) * (y - mean(y))) / (length(x) - 1))
+    return(sum((x - mean(x)) * (y - mean(y))) / max(length(x) - 1, 0))
   }
   centred <- function(x) t(t(x) - colMeans(as.matrix(x)))
-  crossprod(centred(x), centred(y)) / (NROW(x) - 1)
+  crossprod(centred(x), centred(y)) / max(NROW(x) - 1, 0)
 }
 
 define_var <- function(x, y = x, na_rm = FALSE) {
@@ -63,7 +65,7 @@ define_median <- function(x) {
 
 define_diff <- function(x, lag = 1, differences = 1) {
   shape <- attributes(diff(stand_in(x), lag, differences))
-  x <- matrix(x, NROW(x))
+  x <- matrix(x, if (is.matrix(x)) nrow(x) else length(x))
   for (i in seq_len(differences)) {
     kept <- seq_len(max(nrow(x) - lag, 0))
     x <- x[kept + lag, , drop = FALSE] - x[kept, , drop = FALSE]
@@ -100,6 +102,9 @@ define_filter <- function(x, filter, method = "convolution", sides = 2,
 
 define_kronecker <- function(x, y) {
   if (!is.matrix(x) && !is.matrix(y)) refuse("a product of two vectors")
+  if (is.list(x) || is.list(y) || max(length(dim(x)), length(dim(y))) > 2) {
+    refuse("a product of arrays or lists")
+  }
   x <- unname(as.matrix(x))
   y <- unname(as.matrix(y))
   slow <- function(k) rep(seq_len(dim(x)[k]), each = dim(y)[k])

@@ -31,7 +31,8 @@ elementwise_rule <- function(formula) {
 }
 
 shape_by_r <- function(fn, args, operands, size) {
-  if (all(vapply(operands, function(x) is.null(x$shape), NA))) {
+  # With no elements, R must still say whether it takes a NULL, as from a typo.
+  if (size > 0 && all(vapply(operands, function(x) is.null(x$shape), NA))) {
     return(NULL)
   }
   symbolic <- !vapply(args, is_concrete, NA)

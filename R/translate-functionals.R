@@ -145,7 +145,7 @@ trace_tapply <- function(x, index, fun, dots = NULL) {
     return(if (identical(fun, sum)) {
       group_sums(as_traced(x), groups, length(counts), attributes(counts))
     } else {
-      group_means(as_traced(x), groups, counts)
+      means_by_group(as_traced(x), groups, counts)
     })
   }
   members <- unname(split(frame, groups))

@@ -13,7 +13,7 @@ rows_of <- function(x) {
 # As a list, as c() and `[<-` would coerce it.
 as_items <- function(x) {
   if (!is_concrete(x) && !is_bundle(x)) x <- run_named("as.list", x)
-  if (is_varying(x)) refuse_value(x)
+  if (is_varying(x) || is.factor(x)) refuse_value(x)
   items_of(x)
 }
 
@@ -53,7 +53,7 @@ extract_items <- function(rule, args) {
   indices <- lapply(args[-1], known)
   if (rule$name == "[[") check_single(indices[[1]])
   result <- fold(rule$name, rule$fn, c(list(items_of(x)), indices))
-  if (rule$name == "[") bundle(result, rows) else settle(result)
+  if (rule$name == "[") select_items(result, rows) else settle(result)
 }
 
 # Whether each iteration of a batch takes a vector of its own, as from split().
@@ -72,6 +72,15 @@ extract_by_lane <- function(items, at) {
   take(pool_of(numbering), varying(positions[match(at, unique(at))]))
 }
 
+select_items <- function(items, rows) {
+  if (!is.null(rows)) check_columns(items)
+  bundle(items, rows)
+}
+
+check_columns <- function(items) {
+  if (any(vapply(items, is.null, NA))) refuse("a column that is not defined")
+}
+
 check_single <- function(index) {
   if (length(known(index)) != 1) refuse("a recursive index")
 }
@@ -79,7 +88,7 @@ check_single <- function(index) {
 extract_rows <- function(x, rows, columns) {
   if (is.character(rows)) refuse("row names of a data frame")
   items <- items_of(x)[columns]
-  if (any(vapply(items, is.null, NA))) refuse("a column that is not defined")
+  check_columns(items)
   items <- lapply(items, function(column) run_named("[", column, rows))
   if (length(items) == 1) items[[1]] else bundle(items, size_of(items[[1]]))
 }

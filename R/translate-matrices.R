@@ -31,7 +31,7 @@ product_length <- function(x, y, flip_x, flip_y) {
 multiply_matrices <- function(fn, flip_x = FALSE, flip_y = FALSE) {
   function(x, y = NULL) {
     x <- numbers(x)
-    y <- if (is.null(y)) x else numbers(y)
+    y <- if (is.null(y) && (flip_x || flip_y)) x else numbers(y)
     if (x$size == 0 || y$size == 0) refuse("an empty matrix")
     check_budget("length", product_length(x, y, flip_x, flip_y))
     result <- fn(zeros_like(x), zeros_like(y))
@@ -91,9 +91,9 @@ solve_system <- function(kind, a, b, shape, transpose = FALSE) {
   unflatten(transposed(solved, b$size, width), b$size, lanes, shape)
 }
 
-solve_linear <- function(a, b = NULL) {
+solve_linear <- function(a, b) {
   unit <- identity_like(numbers(a))
-  if (is.null(b)) {
+  if (missing(b)) {
     shape <- attributes(solve(unit))
     b <- c(unit)
   } else {

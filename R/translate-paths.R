@@ -170,8 +170,9 @@ fail_if <- function(bad, kind = "fail") {
   }
 }
 
-# The program has no answer where `bad` is true, and R must give it.
+# The program has no answer where any of `bad` is true, and R must give it.
 decline_if <- function(bad) {
+  if (size_of(bad) > 1) bad <- combine_rows("add", is_true(bad))
   record_check("fail", combine_conditions("both", tape$path$live, bad))
 }
 

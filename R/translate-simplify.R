@@ -60,14 +60,14 @@ share_costly <- function(test, yes, no) {
   }
   shared <- operate(a$op, pick(test, a$operand, b$operand))
   if (identical(a$outer, b$outer)) {
-    around(a$outer, pick(test, a$other, b$other), shared)
+    wrap_core(a$outer, pick(test, a$other, b$other), shared)
   } else {
-    arms <- lapply(list(a, b), \(core) around(core$outer, core$other, shared))
+    arms <- lapply(list(a, b), \(x) wrap_core(x$outer, x$other, shared))
     record("map", flat_length(test), c(list(test), arms), "select")
   }
 }
 
-around <- function(outer, other, x) {
+wrap_core <- function(outer, other, x) {
   if (is.null(outer)) x else operate(outer, other, x)
 }
 

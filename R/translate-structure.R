@@ -53,7 +53,10 @@ structure_rules <- function() {
 }
 
 retype <- function(x, formula, logical = FALSE) {
-  if (is_bundle(x)) x <- run_named("unlist", x)
+  if (is_bundle(x)) {
+    if (any(lengths(stand_in(x)) != 1)) refuse_value(x)
+    x <- run_named("unlist", x)
+  }
   if (is_masked(x)) {
     return(masked(retype(x$value, formula, logical), x$mask))
   }

@@ -109,7 +109,7 @@ group_sums <- function(x, groups, count, shape) {
   unflatten(sums, count, lanes, shape)
 }
 
-group_means <- function(x, groups, counts) {
+means_by_group <- function(x, groups, counts) {
   sums <- function(x) group_sums(x, groups, length(counts), attributes(counts))
   one <- take(x, match(seq_along(counts), groups))
   others <- sums(run_named("!=", retype(x, identity), take(one, groups)))
@@ -118,7 +118,7 @@ group_means <- function(x, groups, counts) {
 
 row_sums_by_group <- function(x, group, reorder = TRUE) {
   x <- as_traced(x)
-  sums <- rowsum(template(x), known(group), known(reorder))
+  sums <- rowsum(stand_in(x), known(group), known(reorder))
   distinct <- unique(group)
   if (reorder) distinct <- sort(distinct, na.last = TRUE, method = "quick")
   offsets <- (seq_len(ncol(sums)) - 1L) * nrow(sums)

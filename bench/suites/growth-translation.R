@@ -33,7 +33,9 @@ jobs <- list(
     list(function(m) sum(sapply(groups, \(y) -log1p(sum((y - m)^2)))), 0)
   }),
   "100 unrolled iterations" = list(100, function(n) {
-    list(function(p) Reduce(\(a, i) tanh(a * p + i), seq_len(n), 0), 0.5)
+    list(function(p) {
+      sum(Reduce(\(a, i) tanh(a * p + i), seq_len(n), 0, accumulate = TRUE))
+    }, 0.5)
   })
 )
 

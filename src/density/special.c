@@ -85,7 +85,7 @@ double quiet_lchoose(double n, double k) {
 
 double quiet_choose(double n, double k) {
   k = nearbyint(k);
-  double value = k < 0 ? 0 : isnan(n + k) ? n + k : 1;
+  double value = isnan(n) || isnan(k) ? n + k : k >= 0;
   for (int j = 1; j <= k && k < 30; j++)
     value *= (n - j + 1) / j;
   if (k >= 30) {

@@ -32,6 +32,10 @@ test_that("a stop() that is reached raises the user's error", {
 test_that("R gives the value where the program leaves it to R", {
   fast <- compile_density(function(x) sum(y[round(x)]), 1)
   expect_equal(c(fast(2), fast(-2)), c(2.5, 12.5))
+  fast <- compile_density(function(x) sum(y[round(x)]), c(1, 1))
+  expect_equal(c(fast(c(2, 3)), fast(c(2, 0))), c(6.5, 2.5))
+  g <- function(x) sum(pnbinom(1:2, size = 2, mu = x))
+  expect_equal(compile_density(g, c(1, 1))(c(1, 0)), g(c(1, 0)))
 })
 
 test_that("what can't be translated is an error that shows why", {

@@ -68,6 +68,7 @@ test_that("a refusal shows the user's own expression", {
   expect_untranslated(function(x) if (x[1] > 0) 1, "one number")
   expect_untranslated(function(x) dt(x[1], 3, ncp = 1), "ncp")
   expect_untranslated(function(x) sum(x %*% diag(3)), "non-conformable")
+  expect_untranslated(function(x) sum(dnorm(cars$typo, x[1])), "error in R")
   expect_untranslated(function(x) sum(x[x > 0] * 1:2), "length depends")
   expect_untranslated(function(x) sum(as.vector(x, "integer")), "type")
   expect_untranslated(function(x) {

@@ -136,3 +136,22 @@ test_that("a singular matrix gives NaN, or goes to its handler", {
     if (inherits(root, "try-error") || x < -0.5) -Inf else sum(root)
   }, 0.5, 2, -0.7)
 })
+
+test_that("operands of unusual form get R's value, or else are left to R", {
+  cube <- function(x) array(c(x, x, 1, 2), c(2, 2, 2))
+  expect_all_translate(
+    var(x[0]), diff(cube(x)), choose(NA, x - 3), as.numeric(as.list(x))
+  )
+  for (code in alist(
+    x %*% NULL, solve(diag(x), NULL), as.numeric(list(x, 1)), cov2cor(x),
+    cov(x, factor(1:3)), kronecker(cube(x), diag(2)), findInterval(x, x[5]),
+    unlist(c(factor(1:2), as.list(x))), unlist(data.frame(u = x)["typo"])
+  )) {
+    f <- function(x) NULL
+    body(f) <- call("sum", code)
+    expect_null(tryCatch(
+      evaluate_program(translate_density(f, list(), 1:3), 1:3),
+      ergodic_refusal = function(refusal) NULL
+    ))
+  }
+})
