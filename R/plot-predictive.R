@@ -5,9 +5,6 @@ most_plotted_rows <- 5000
 plot_predictive <- function(fit, ..., replicates = 30, groups = NULL) {
   check_no_dots(...)
   replicates <- check_count(replicates, max = 1000)
-  if (!is.null(model_family(fit$model)$simulate)) {
-    return(plot_replicated_columns(fit, replicates, groups))
-  }
   data <- observed_groups(fit, "replicate them")
   if (is.null(data$rows)) {
     return(plot_replicated_means(fit, chosen_groups(data, groups, 40)))
@@ -26,22 +23,6 @@ plot_predictive <- function(fit, ..., replicates = 30, groups = NULL) {
   panels <- lapply(seq_along(chosen), \(i) lapply(sets, `[`, panel == i))
   plot_sets(stats::setNames(panels, data$labels[chosen])) +
     ggplot2::labs(x = format_label(data$outcome))
-}
-
-# Several outcomes get a panel each. Cells that the data lack are left out of
-# the replicates too.
-plot_replicated_columns <- function(fit, replicates, columns) {
-  field <- if (is.null(fit$model[["y"]])) "given" else "y"
-  y <- if (field == "y") fit$model[["y"]] else mvnormal_rows(fit)
-  if (nrow(y) == 0) abort_no_rows()
-  y <- y[spaced(nrow(y), most_plotted_rows), , drop = FALSE]
-  fit$model[[field]] <- y
-  labels <- fit$model[["columns"]] %||% colnames(y)
-  counts <- list(labels = labels, n = colSums(!is.na(y)))
-  chosen <- chosen_groups(counts, columns, most_panels)
-  sets <- c(list(y), lapply(stats::simulate(fit, replicates), as.matrix))
-  panels <- lapply(chosen, \(j) lapply(sets, \(set) set[!is.na(y[, j]), j]))
-  plot_sets(stats::setNames(panels, labels[chosen])[counts$n[chosen] > 0])
 }
 
 # By default the largest groups, in their own order.

@@ -1,6 +1,6 @@
 # Reaches every registered C routine on small inputs, errors and interrupts
 # included. With the argument `torture`, R collects garbage at each allocation
-# within a routine, R's callbacks included.
+# within a routine, users' callbacks included.
 library(ergodic)
 
 torture <- "torture" %in% commandArgs(trailingOnly = TRUE)
@@ -14,10 +14,29 @@ watcher$topenv <- function(...) watcher
 watcher[[".Call"]] <- function(routine, ...) {
   calls[[routine$name]] <<- calls[[routine$name]] + 1
   arguments <- list(...)
+  if (routine$name == "run") {
+    hooks <- c("on_turn", "on_pause")
+    arguments[[4]][hooks] <- lapply(arguments[[4]][hooks], spared)
+  }
   watched <- calls[[routine$name]] <= 3 || routine$name == "run"
   before <- gctorture(torture && watched)
   on.exit(gctorture(before))
-  do.call(base::.Call, c(list(routine), arguments), quote = TRUE)
+  withCallingHandlers(
+    do.call(base::.Call, c(list(routine), arguments), quote = TRUE),
+    condition = \(condition) gctorture(FALSE)
+  )
+}
+
+# The package's own R code would take hours under torture. One collection as it
+# is called shows as well whether C has left anything unprotected.
+spared <- function(hook) {
+  force(hook)
+  function(argument) {
+    before <- gctorture(FALSE)
+    on.exit(gctorture(before))
+    if (torture) gc()
+    hook(argument)
+  }
 }
 invisible(compiler::enableJIT(0))
 for (name in names(Filter(is.function, as.list(namespace)))) {
@@ -37,7 +56,10 @@ fails <- function(code) {
 }
 
 bowl <- function(x) -sum(x^2)
+fit <- brief("gibbs_normal", midge, likelihood = "t")
+invisible(watcher$probability(fit, y_new > theta))
 fit <- brief("gibbs_normal", midge)
+invisible(watcher$summarise_array(array(cumsum(rnorm(600)), c(300, 2, 1))))
 invisible(suppressWarnings(watcher$extend(fit, draws = 4)))
 for (likelihood in c("normal", "t")) {
   for (variance in c("equal", "unequal")) {
@@ -60,7 +82,7 @@ invisible(watcher$inverse_cdf(bowl)(0.3))
 invisible(brief("gibbs", init = c(a = 0, b = 0), conditionals = list(
   a = \(b) rnorm(1, b / 2), b = step_metropolis(\(b, a) -(b - a / 2)^2)
 )))
-invisible(watcher$.Call(namespace$C_variates, fit$chains[[1]]$stream, 5, 3, 2))
+invisible(watcher$free_memory())
 
 for (sampler in c("metropolis", "nuts")) {
   brief(sampler, bowl, c(1, 1), lower = 0, draws = 2000, warmup = 1000)

@@ -8,10 +8,12 @@ odd_values <- list(
 unclear_calls <- function(f, sound, arguments = NULL) {
   name <- deparse(substitute(f))
   arguments <- arguments %||%
-    union(names(sound), setdiff(names(formals(f)), c("...", control_names)))
+    union(names(sound), setdiff(names(formals(f)), "..."))
   outcome <- function(call) {
     tryCatch(error = identity, {
-      result <- suppressMessages(suppressWarnings(do.call(f, call)))
+      utils::capture.output(invisible(
+        result <- suppressMessages(suppressWarnings(do.call(f, call)))
+      ))
       if (inherits(result, "ggplot")) ggplot2::ggplot_build(result)
       if (inherits(result, "ergodic_fit")) stopifnot(!anyNA(result$draws))
     })
@@ -36,22 +38,25 @@ expect_clear <- function(...) {
   testthat::expect_equal(c(...), character())
 }
 
-brief <- list(draws = 10, warmup = 10, chains = 1)
+controls <- list(
+  draws = 10, warmup = 10, thin = 1, chains = 1, init = NULL, keep = NULL,
+  seed = 1, cores = 1, parallel = "threads", quiet = TRUE
+)
 bowl <- function(x) -sum(x^2)
 
 test_that("the built-in models name a bad argument", {
   rows <- list(y = faithful[1:40, ])
+  feeds <- list(data = chickwts)
   expect_clear(
-    unclear_calls(gibbs_normal, c(list(y = midge), brief)),
-    unclear_calls(gibbs_normal, c(list(y = midge), brief), control_names),
-    unclear_calls(gibbs_compare, c(list(x = midge, y = 1:5), brief)),
+    unclear_calls(gibbs_normal, c(list(y = midge), controls)),
+    unclear_calls(gibbs_compare, c(list(x = midge, y = 1:5), controls)),
     unclear_calls(
       gibbs_compare, list(x = extra ~ group, data = sleep, paired = TRUE,
                           id = sleep$ID), c("data", "id", "reference")
     ),
-    unclear_calls(gibbs_hierarchical, list(y = weight ~ feed, data = chickwts)),
-    unclear_calls(gibbs_mvnormal, c(rows, brief, list(init = NULL))),
-    unclear_calls(gibbs_mixture, c(rows, k = 2, brief, list(init = NULL))),
+    unclear_calls(gibbs_hierarchical, c(y = weight ~ feed, feeds, controls)),
+    unclear_calls(gibbs_mvnormal, c(rows, controls)),
+    unclear_calls(gibbs_mixture, c(rows, k = 2, controls)),
     unclear_calls(
       em_mixture, c(rows, k = 2, starts = 1, seed = 1, quiet = TRUE)
     ),
@@ -65,6 +70,7 @@ test_that("the built-in models name a bad argument", {
 
 test_that("the samplers of users' functions name a bad argument", {
   density <- list(f = bowl, init = 0.3)
+  brief <- controls[names(controls) != "init"]
   step <- list(a = step_metropolis(\(a) -a^2))
   expect_clear(
     unclear_calls(metropolis, c(density, brief)),
@@ -112,17 +118,50 @@ test_that("the methods of a fit name a bad argument", {
     unclear_calls(vcov, list(fit), "variables"),
     unclear_calls(confint, list(fit), c("parm", "level", "type")),
     unclear_calls(generics::tidy, list(fit), c("conf.int", "conf.level")),
+    unclear_calls(print, list(fit), "rows"),
+    unclear_calls(update, list(fit), "evaluate"),
     unclear_calls(predict, list(fit), c("newdata", "type")),
     unclear_calls(predict, list(gaps), c("newdata", "type")),
     unclear_calls(predict, list(mixture), c("newdata", "type")),
     unclear_calls(simulate, list(fit), c("nsim", "seed")),
-    unclear_calls(plot, list(fit), c("type", "variables", "level", "rope")),
+    unclear_calls(simulate, list(gaps), c("nsim", "seed")),
+    unclear_calls(simulate, list(mixture), c("nsim", "seed")),
     unclear_calls(acceptance_rate, list(fit = fit)),
     unclear_calls(probability, list(fit = fit, expr = quote(mu > 0))),
     unclear_calls(savage_dickey, list(fit = fit, variable = "difference")),
     unclear_calls(imputations, list(fit = gaps, m = 1)),
     unclear_calls(extend, list(fit = fit), c(
-      "fit", "draws", "variables", "max_draws", "cores", "parallel"
-    ))
+      "fit", "draws", "variables", "max_draws", "cores", "parallel", "quiet"
+    )),
+    unclear_calls(extend, list(fit = fit, max_draws = 3000), "ess")
+  )
+})
+
+test_that("plots name a bad argument", {
+  fit <- gibbs_compare(score ~ school, math_scores, draws = 300, seed = 1)
+  groups <- gibbs_hierarchical(weight ~ feed, chickwts, seed = 1)
+  rows <- gibbs_mvnormal(faithful, seed = 1)
+  expect_clear(
+    unclear_calls(plot, list(fit), c(
+      "type", "variables", "level", "interval", "reference", "rope", "prior"
+    )),
+    unclear_calls(plot, list(fit, "trace"), "variables"),
+    unclear_calls(plot, list(fit, "pairs"), "variables"),
+    unclear_calls(plot, list(fit, "rank", "mu"), "bins"),
+    unclear_calls(plot, list(fit, "acf", "mu"), "lags"),
+    unclear_calls(plot, list(fit, "path"), c("variables", "steps", "chain")),
+    unclear_calls(plot, list(fit, "predictive"), c("replicates", "groups")),
+    unclear_calls(plot, list(groups), "level"),
+    unclear_calls(plot, list(rows, "ellipses"), "columns"),
+    unclear_calls(plot, list(rows, "predictive"), c("replicates", "columns")),
+    unclear_calls(plot, list(em_mixture(faithful, 2)), c("type", "columns")),
+    unclear_calls(plot, list(prior_normal(0, 1)), "level")
+  )
+})
+
+test_that("the functions that the package makes name a bad argument", {
+  expect_clear(
+    unclear_calls(compile_density(bowl, 1), list(x = 1)),
+    unclear_calls(inverse_cdf(bowl), list(p = 0.5))
   )
 })
