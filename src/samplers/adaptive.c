@@ -16,7 +16,7 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
                           .tallies = DENSITY_TALLIES,
                           .values = dim + 1,
                           .long_steps = true,
-                          .work = work_with(&m->f, dim * (dim + 5) + 1)};
+                          .work = work_with(&m->f, dim * (dim + 6) + 1)};
   return m;
 }
 
@@ -30,12 +30,13 @@ static walker view(const adaptive_model *m, chain *c) {
                   .x = c->state,
                   .tuning = (tuning *)(c->state + dim + 1),
                   .axis_scale = axes,
-                  .axis_turns = axes + dim,
+                  .solo_share = axes + dim,
                   .frame = frame_at(axes + 2 * dim, dim),
                   .new_z = work,
                   .new_u = work + dim,
                   .new_x = work + 2 * dim,
-                  .spare = work + 3 * dim + 1};
+                  .axis_turns = work + 3 * dim + 1,
+                  .spare = work + 4 * dim + 1};
 }
 
 bool try_candidate(const walker *w, double *log_target) {
@@ -75,22 +76,54 @@ static double propose_walk(const walker *w) {
   return ((double)dim * log(ratio) + squares * (1 - ratio)) / 2;
 }
 
+/* What turns standard normals into a t. */
+static double random_radius(stream *rng, double df) {
+  const gamma_shape half_df = gamma_prepare(df / 2);
+  return sqrt(df / 2 / random_gamma(rng, &half_df));
+}
+
 static double propose_leap(const walker *w) {
   stream *rng = &w->chain->rng;
   const size_t dim = w->dim;
   const double *z = w->frame.z, df = w->tuning->leap_df;
-  const gamma_shape half_df = gamma_prepare(df / 2);
-  const double radius = sqrt(df / 2 / random_gamma(rng, &half_df));
+  const double radius = random_radius(rng, df);
   for (size_t i = 0; i < dim; i++)
     w->new_z[i] = radius * random_normal(rng);
   return (df + (double)dim) / 2 *
          log((df + dot(w->new_z, w->new_z, dim)) / (df + dot(z, z, dim)));
 }
 
+/* Draws one parameter from a t about its conditional mean in the frame. Where
+ * each has a tail or a wall of its own, most joint moves fail on one. */
+static double propose_solo(const walker *w, size_t parameter) {
+  stream *rng = &w->chain->rng;
+  const size_t dim = w->dim;
+  const double *z = w->frame.z;
+  const double df = fmax(w->tuning->leap_df * light_df(1) / light_df(dim), 1);
+  double *axis = w->new_z;
+  frame_axis(&w->frame, parameter, axis);
+  const double radius = random_radius(rng, df);
+  const double from = dot(axis, z, dim), to = radius * random_normal(rng);
+  for (size_t i = 0; i < dim; i++)
+    w->new_z[i] = z[i] + (to - from) * axis[i];
+  return (df + 1) / 2 * log((df + to * to) / (df + from * from));
+}
+
 move_kind propose_move(const walker *w, double *log_correction) {
-  const bool leap = random_uniform(&w->chain->rng) < w->tuning->leap_share;
-  *log_correction = leap ? propose_leap(w) : propose_walk(w);
-  return leap ? LEAP : WALK;
+  double lot = random_uniform(&w->chain->rng) - w->tuning->leap_share;
+  if (lot < 0) {
+    *log_correction = propose_leap(w);
+    return LEAP;
+  }
+  for (size_t i = 0; i < w->dim; i++) {
+    lot -= w->solo_share[i];
+    if (lot < 0) {
+      *log_correction = propose_solo(w, i);
+      return SOLO;
+    }
+  }
+  *log_correction = propose_walk(w);
+  return WALK;
 }
 
 static bool start(const void *model, chain *c) {

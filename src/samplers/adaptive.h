@@ -1,6 +1,6 @@
-/* Adaptive Metropolis: a mix of a random walk and an independent multivariate
- * t, both in a frame that warm-up learns. adaptive.c makes the moves, and
- * tuning.c the warm-up. */
+/* Adaptive Metropolis: a mix of a random walk, an independent multivariate t
+ * and moves of one parameter, all in a frame that warm-up learns. adaptive.c
+ * makes the moves, and tuning.c the warm-up. */
 #ifndef ERGODIC_SAMPLERS_ADAPTIVE_H
 #define ERGODIC_SAMPLERS_ADAPTIVE_H
 
@@ -14,13 +14,15 @@ typedef struct {
   bool barker;
 } adaptive_model;
 
-typedef enum { WALK, LEAP, MOVE_KINDS } move_kind;
+/* Warm-up measures only the first two. */
+typedef enum { WALK, LEAP, SOLO, MEASURED_KINDS = SOLO } move_kind;
 
 typedef struct {
   double log_target; /* the log density with the bounds' Jacobian */
   double walk_scale, leap_share, leap_df;
   /* In the current window, for each kind of move. */
-  double tried[MOVE_KINDS], accepted[MOVE_KINDS], travelled[MOVE_KINDS];
+  double tried[MEASURED_KINDS], accepted[MEASURED_KINDS],
+      travelled[MEASURED_KINDS];
   double far_out; /* iterations of the window that were */
   double log_target_at_centre;
 } tuning;
@@ -33,12 +35,19 @@ typedef struct {
   size_t dim;
   double *x;
   tuning *tuning;
-  double *axis_scale, *axis_turns;
+  double *axis_scale;
+  double *solo_share; /* the chance that each parameter moves alone */
   frame frame;
   /* A candidate: its z, its u, and its x and log density. */
   double *new_z, *new_u, *new_x;
+  /* Scratch will do, because a chain is never resumed within its warm-up. */
+  double *axis_turns;
   double *spare; /* dim * (dim + 2) */
 } walker;
+
+/* The degrees of freedom of a leap on a light-tailed target. In many
+ * dimensions, few would put most proposals at the wrong distance. */
+static inline double light_df(size_t dim) { return 4 + (double)dim / 2; }
 
 /* Evaluates the candidate at new_z. */
 bool try_candidate(const walker *w, double *log_target);

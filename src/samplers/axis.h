@@ -19,7 +19,10 @@ static inline void adapt_axis(double *scale, double *turns, double log_ratio) {
   const double surplus = acceptance_chance(log_ratio) - BEST_RATE;
   if (surplus * *turns <= 0)
     *turns = copysign(fabs(*turns) + 1, surplus);
-  *scale *= exp(2.5 * surplus / fabs(*turns));
+  /* A step that the density feels is nearly long enough, and overshooting may
+   * land where rounding has made nonsense of it. */
+  const double most = fabs(log_ratio) > 0.05 ? 2 : INFINITY;
+  *scale *= fmin(exp(2.5 * surplus / fabs(*turns)), most);
 }
 
 #endif

@@ -19,6 +19,22 @@ void frame_point(const frame *f, const double *z, double *u) {
     u[i] += f->centre[i];
 }
 
+double frame_axis(const frame *f, size_t parameter, double *axis) {
+  const size_t dim = f->dim;
+  const double unit = f->factor[parameter * (dim + 1)];
+  memset(axis, 0, dim * sizeof(double));
+  axis[parameter] = unit;
+  lower_solve(f->factor, dim, axis);
+  const double precision = dot(axis, axis, dim), norm = 1 / sqrt(precision);
+  double variance = 0;
+  for (size_t i = 0; i < dim; i++) {
+    const double loading = f->factor[parameter + i * dim] / unit;
+    variance += loading * loading;
+    axis[i] *= norm;
+  }
+  return 1 / (precision * variance);
+}
+
 void frame_observe(const frame *f, double radius, double *work) {
   const size_t dim = f->dim;
   const double n = ++*f->count;

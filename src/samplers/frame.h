@@ -30,6 +30,10 @@ static inline frame frame_at(double *state, size_t dim) {
 
 void frame_point(const frame *f, const double *z, double *u);
 
+/* The unit vector in z along which one parameter alone changes. Returns the
+ * share of that parameter's variance that the others leave unexplained. */
+double frame_axis(const frame *f, size_t parameter, double *axis);
+
 /* Adds the chain's place to the window, pulled to within `radius` of the mean.
  * `work` holds dim doubles. */
 void frame_observe(const frame *f, double radius, double *work);

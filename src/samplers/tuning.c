@@ -24,17 +24,16 @@ static void reset_scales(const walker *w) {
     w->axis_turns[i] = 0;
   }
   tuning *t = w->tuning;
-  for (size_t kind = 0; kind < MOVE_KINDS; kind++)
+  for (size_t kind = 0; kind < MEASURED_KINDS; kind++)
     t->tried[kind] = t->accepted[kind] = t->travelled[kind] = 0;
   t->far_out = 0;
 }
 
-/* In many dimensions, few degrees of freedom would put most proposals at the
- * wrong distance from the centre. But they must match a heavy tail, which shows
- * in the share of draws that lie `far_out`. */
+/* Proposals must match a heavy tail, which shows in the share of draws that lie
+ * `far_out`. */
 static double leap_df(size_t dim, double far_out) {
   const double heaviness = far_out / 0.008;
-  return fmax((4 + (double)dim / 2) / (1 + heaviness * heaviness), 1);
+  return fmax(light_df(dim) / (1 + heaviness * heaviness), 1);
 }
 
 void start_tuning(const walker *w) {
@@ -190,18 +189,30 @@ static void share_moves(tuning *t) {
     t->leap_share = fmin(fmax(leap / (leap + 1.5 * walk), 0.1), most);
 }
 
+/* A parameter that the others don't explain travels as far alone as in the
+ * walk, so it takes over most of its part of the walk's share. */
+static void share_solos(const walker *w) {
+  const double most = 0.8 * (1 - w->tuning->leap_share) / (double)w->dim;
+  for (size_t i = 0; i < w->dim; i++)
+    w->solo_share[i] = most * pow(frame_axis(&w->frame, i, w->spare), 2);
+}
+
 static bool mixture_step(const walker *w, uint64_t step, uint64_t length) {
   tuning *t = w->tuning;
   double log_correction, log_ratio, distance = 0;
+  if (step == 0)
+    share_solos(w);
   const move_kind kind = propose_move(w, &log_correction);
   for (size_t i = 0; i < w->dim; i++)
     distance += (w->new_z[i] - w->frame.z[i]) * (w->new_z[i] - w->frame.z[i]);
   if (!judge(w, log_correction, &log_ratio))
     return false;
   const double chance = acceptance_chance(log_ratio);
-  t->tried[kind]++;
-  t->accepted[kind] += chance;
-  t->travelled[kind] += chance * distance;
+  if (kind < MEASURED_KINDS) {
+    t->tried[kind]++;
+    t->accepted[kind] += chance;
+    t->travelled[kind] += chance * distance;
+  }
   if (kind == WALK) {
     const double best_rate = 0.234 + (BEST_RATE - 0.234) / (double)w->dim;
     t->walk_scale *= exp((chance - best_rate) / sqrt(t->tried[WALK] + 10));
@@ -219,10 +230,13 @@ static bool mixture_step(const walker *w, uint64_t step, uint64_t length) {
       if (parts == 8)
         t->leap_df = leap_df(w->dim, t->far_out / (double)(parts * unit));
       refit(w);
+      share_solos(w);
     }
   }
-  if (step + 1 == length)
+  if (step + 1 == length) {
     share_moves(t);
+    share_solos(w);
+  }
   return true;
 }
 
