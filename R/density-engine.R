@@ -77,30 +77,14 @@ check_against_r <- function(model, points, values) {
   }
 }
 
-# Checks where each chain ended and, if all variables were kept, draws spread
-# over the run and those at the extremes, where a rare branch would be.
+# A rare branch would be at the extremes. After an interrupt, a costly `f` must
+# not keep the user waiting.
 check_translation <- function(fit) {
-  size <- length(fit$model$variables)
-  heads <- lapply(fit$chains, \(chain) chain$state[seq_len(size + 1)])
-  sample <- do.call(rbind, utils::head(heads, 8))
-  if (all(fit$model$variables %in% fit_variables(fit))) {
-    columns <- match(fit$model$variables, fit_variables(fit))
-    recent <- seq(max(nrow(fit$draws) - 2000, 1), nrow(fit$draws))
-    draws <- cbind(
-      matrix(fit$draws[recent, 1, columns], length(recent)),
-      fit$notes[recent, 1, "log_density"]
-    )
-    watched <- draws[, unique(c(size + 1, seq_len(min(size, 4)))), drop = FALSE]
-    rows <- c(
-      apply(watched, 2, which.min), apply(watched, 2, which.max),
-      ceiling(nrow(draws) * 1:3 / 4)
-    )
-    sample <- rbind(sample, draws[unique(rows), , drop = FALSE])
-  }
-  points <- unname(sample[, -(size + 1), drop = FALSE])
-  withr::with_preserve_seed(
-    check_against_r(fit$model, points, sample[, size + 1])
-  )
+  seen <- telling_points(fit, watched = 4)
+  rows <- if (fit$interrupted) 1 else seq_along(seen$values)
+  withr::with_preserve_seed(check_against_r(
+    fit$model, seen$points[rows, , drop = FALSE], seen$values[rows]
+  ))
 }
 
 engine_line <- function(fit) {

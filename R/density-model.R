@@ -1,7 +1,5 @@
 # A user's density as a model, for metropolis() and nuts().
 
-most_parameters <- 1e5
-
 # What those samplers do with their shared arguments, found in `env`. Returns
 # the density with its bounds, and the user's starts in its variables' order.
 check_density_call <- function(dots, call, env = parent.frame()) {
@@ -14,9 +12,6 @@ check_density_call <- function(dots, call, env = parent.frame()) {
   }
   controls <- check_controls(env)
   density <- as_density(f, dots, controls$init[[1]], env$log)
-  if (length(density$init) > most_parameters) {
-    abort("{.arg init} has over {format_count(most_parameters)} parameters.")
-  }
   template <- stats::setNames(density$init, density$variables)
   density$starts <- lapply(controls$init, function(start) {
     start <- flatten_start(start)
@@ -37,13 +32,18 @@ check_density_call <- function(dots, call, env = parent.frame()) {
   list(density = density, controls = controls)
 }
 
+# Numbers, which may be infinite.
+check_reals <- function(x, arg = deparse(substitute(x))) {
+  if (!is.numeric(x) || length(x) == 0) abort_argument(arg, "numbers", x)
+  if (anyNA(x)) abort_argument(arg, "numbers", unname(x[is.na(x)][1]))
+  x
+}
+
 # A value for each parameter: one for all, in order, or by name. A base name
 # stands for its block, and parameters that no name covers get the `default`.
 per_parameter <- function(x, density, arg, default = NA) {
   variables <- density$variables
-  if (!is.numeric(x) || length(x) == 0 || anyNA(x)) {
-    abort_argument(arg, "numbers", x)
-  }
+  check_reals(x, arg)
   values <- rlang::rep_named(variables, as.double(default))
   if (is.null(names(x))) {
     x <- as.double(x)
@@ -51,9 +51,13 @@ per_parameter <- function(x, density, arg, default = NA) {
     return(unname(match_values(x, values, arg)))
   }
   check_names(x, arg)
-  for (name in names(x)[order(names(x) %in% variables)]) {
-    values[select_variables(name, variables, arg)] <- x[[name]]
+  position <- match(names(x), variables)
+  blocks <- x[is.na(position)]
+  if (length(blocks) > 0) {
+    covered <- select_variables(names(blocks), variables, arg)
+    values[covered] <- blocks[base_names(variables[covered])]
   }
+  values[position[!is.na(position)]] <- x[!is.na(position)]
   absent <- shorten(variables[is.na(values)])
   if (length(absent) > 0) {
     abort("{.arg {arg}} has no value for {.code {absent}}.")
@@ -212,13 +216,56 @@ explain_density <- function(model, point) {
 check_density_fit <- function(fit) {
   if (fit$model$engine == "compiled") check_translation(fit)
   if (fit$model$adaptive) check_number_limits(fit)
-  count <- sum(fit_tallies(fit)[, "not_a_number"])
+  warn_not_a_number(fit, "not_a_number", "`f`")
+}
+
+warn_not_a_number <- function(fit, tally, subject) {
+  count <- sum(fit_tallies(fit)[, tally])
   if (count > 0) {
     warn(class = "ergodic_nan", c(
-      "{.arg f} was NaN, or met a singular matrix, at {format_count(count)}
+      "{subject} was NaN, or met a singular matrix, at {format_count(count)}
        proposed {cli::qty(count)}point{?s} after warm-up. Those were rejected.",
       i = "The draws are right if the density is zero there. To say so, give
            {.arg lower} and {.arg upper}, or return {.code -Inf}."
+    ))
+  }
+}
+
+# The `points` of a run that are most worth a second look, a row for each, and
+# their log densities as `values`. They are where the chains ended and, if all
+# variables were kept, the recent draws at which the log density and each of the
+# first `watched` variables were lowest and highest.
+telling_points <- function(fit, watched) {
+  size <- length(fit$model$variables)
+  chains <- utils::head(seq_along(fit$chains), 8)
+  rows <- lapply(fit$chains[chains], \(chain) chain$state[seq_len(size + 1)])
+  columns <- match(fit$model$variables, fit_variables(fit))
+  if (!anyNA(columns)) {
+    recent <- utils::tail(seq_len(nrow(fit$draws)), 2500)
+    extremes <- function(x) c(which.min(x), which.max(x))
+    found <- c(
+      extremes(fit$notes[recent, chains, "log_density"]),
+      sapply(utils::head(columns, watched), function(column) {
+        extremes(fit$draws[recent, chains, column])
+      })
+    )
+    at <- arrayInd(unique(found), c(length(recent), length(chains)))
+    rows <- c(rows, Map(recent[at[, 1]], at[, 2], f = function(i, chain) {
+      c(fit$draws[i, chain, columns], fit$notes[i, chain, "log_density"])
+    }))
+  }
+  rows <- unname(do.call(rbind, rows))
+  list(points = rows[, -(size + 1), drop = FALSE], values = rows[, size + 1])
+}
+
+# `doubles` is about what one chain needs for its work, apart from its draws.
+check_chain_memory <- function(doubles, chains) {
+  needed <- 8 * doubles * chains
+  if (needed > 2^28 && needed > free_memory(collect = TRUE)) {
+    abort(c(
+      "The chains would need {format_number(needed / 1e9, 3)} GB of memory to
+       work in, which is more than is free.",
+      i = "Ask for fewer {.arg chains}."
     ))
   }
 }

@@ -8,10 +8,7 @@ density_starts <- function(model, density) {
     start <- starts[[min(chain, length(starts))]]
     if (chain <= length(starts)) {
       check_start(model, start)
-      if (chain == 1) {
-        check_continuous(model, start)
-        check_scale_of_density(model, start)
-      }
+      if (chain == 1) check_mistakes(model, start)
       check_more(model, start)
     } else if (model$adaptive) {
       start <- disperse(model, start)
@@ -24,18 +21,20 @@ density_starts <- function(model, density) {
   }
 }
 
-check_start <- function(model, start) {
-  strictly <- model$adaptive
-  bounds <- model$density
-  outside <- start < bounds$lower | start > bounds$upper |
-    strictly & (start == bounds$lower | start == bounds$upper)
+check_within <- function(x, bounds, variables, strictly = TRUE) {
+  outside <- x < bounds$lower | x > bounds$upper |
+    strictly & (x == bounds$lower | x == bounds$upper)
   if (any(outside)) {
     abort(
       "{.arg init} must lie {if (strictly) 'strictly ' else ''}between
        {.arg lower} and {.arg upper}, but has
-       {format_point(start[outside], model$variables[outside])}."
+       {format_point(x[outside], variables[outside])}."
     )
   }
+}
+
+check_start <- function(model, start) {
+  check_within(start, model$density, model$variables, model$adaptive)
   value <- checked_log_density(model, start, "at the start,")
   if (!is.finite(value)) {
     abort(c(

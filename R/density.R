@@ -1,5 +1,7 @@
 # A user's density: the function, its data, and the shape of its argument.
 
+most_parameters <- 1e5
+
 # `args` are the named dots. `init` is one start, which names the parameters.
 as_density <- function(f, args, init, log = TRUE) {
   check_function(f)
@@ -9,6 +11,9 @@ as_density <- function(f, args, init, log = TRUE) {
     abort("{.arg f} must take the parameters as its first argument.")
   }
   check_density_data(args, parameters)
+  if (sum(lengths(init)) > most_parameters) {
+    abort("{.arg init} has over {format_count(most_parameters)} parameters.")
+  }
   init <- flatten_start(init)
   if (!is.null(names(init))) check_names(init, "init")
   apart <- intersect(names(init), setdiff(parameters[-1], names(args)))
@@ -31,13 +36,7 @@ check_density_data <- function(args, parameters) {
   if (length(args) == 0) {
     return(invisible())
   }
-  if (!rlang::is_named(args)) {
-    abort(c(
-      "There are too many unnamed arguments.",
-      i = "Give the data for {.arg f}, and every other argument, by name."
-    ))
-  }
-  check_names(args, "...")
+  check_data_names(args, c(".f", ".x"))
   if (parameters[1] %in% names(args)) {
     abort(
       "{.arg {parameters[1]}} is the first argument of {.arg f}, which receives
@@ -49,6 +48,19 @@ check_density_data <- function(args, parameters) {
     own <- names(formals(rlang::frame_fn(user_call())))
     abort_unknown("argument", unknown[1], c(parameters[-1], own))
   }
+}
+
+# `reserved` are the names that a callback's environment needs for itself.
+check_data_names <- function(args, reserved) {
+  if (!rlang::is_named(args)) {
+    abort(c(
+      "There are too many unnamed arguments.",
+      i = "Give the data, and every other argument, by name."
+    ))
+  }
+  check_names(args, "...")
+  taken <- intersect(names(args), reserved)
+  if (length(taken) > 0) abort("Data can't be named {.arg {taken}}.")
 }
 
 # Unnamed dots fill those of the arguments `after` the dots that are missing, in

@@ -33,29 +33,6 @@ first_search <- function(bounds) {
   )
 }
 
-# No grid is fine enough for every spike, but a spike usually stands at a number
-# in the code of `f`, in a variable that it names, or in its data.
-landmarks <- function(f, data) {
-  code <- c(formals(args(f)), body(f))
-  names <- setdiff(all.vars(body(f)), names(formals(f)))
-  home <- environment(f) %||% baseenv()
-  # A variable may be an argument that its maker was never given.
-  named <- lapply(names, \(x) tryCatch(get(x, home), error = \(error) NULL))
-  x <- unique(numbers_in(c(code, named, data)))
-  x <- x[which(abs(x) > 1e-16 & abs(x) < 1e10)]
-  # Just beside each, since `f` may be 0 / 0 exactly there.
-  around(0, x[spaced(length(x), 1000)] * (1 + 2^-33))
-}
-
-numbers_in <- function(x, depth = 0) {
-  if (is.numeric(x) && !is.object(x)) {
-    as.double(x[spaced(length(x), 1000)])
-  } else if ((is.call(x) || is.list(x)) && depth < 50) {
-    parts <- utils::head(as.list(unclass(x)), 1000)
-    as.double(unlist(lapply(parts, numbers_in, depth + 1)))
-  }
-}
-
 add_points <- function(grid, x) {
   x <- sort(unique(x[which(x > grid$bounds[1] & x < grid$bounds[2])]))
   x <- x[findInterval(x, grid$x) == findInterval(x, grid$x, left.open = TRUE)]

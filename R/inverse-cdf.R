@@ -21,14 +21,18 @@
 #' from either end are rough. Where that error can't be met, you get an error
 #' that says why: the integral is infinite, mass lies beyond \eqn{10^{150}},
 #' 500,000 points don't resolve `f`, or the mass is too concentrated for double
-#' precision, as for a normal with mean \eqn{10^{10}} and sd 1. Doubles are
-#' far denser near 0 than near 1, so a steep pole at 1, as in Beta(5, 1/2), is
-#' refused too: invert the density of \eqn{1 - x} instead.
+#' precision, as for a normal with mean \eqn{10^{10}} and sd 1.
+#'
+#' Beside a pole away from zero, as in Beta(5, 1/2), more than \eqn{10^{-8}} of
+#' the mass may lie between two neighbouring doubles. There the quantile is
+#' right to the last digit instead. If that holds for over \eqn{10^{-4}} of the
+#' mass, as in Beta(1/5, 1/5), it is an error: invert the density of the
+#' distance from the pole, or of its logarithm.
 #'
 #' No search sees everything. A second mode can be missed if it lies at none of
-#' the numbers that `f` names, and its sd is under about a thousandth of its
-#' distance from zero, from the bounds and from the median of the rest. Close
-#' bounds make the search finer.
+#' the numbers that `f` names or computes by simple arithmetic, and its sd is
+#' under about a thousandth of its distance from zero, from the bounds and from
+#' the median of the rest. Close bounds make the search finer.
 #'
 #' @param f A function of one number that returns its log density. `-Inf` means
 #'   that the density is zero. So does `NaN`, with a warning.
@@ -58,8 +62,8 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
   )
   if (bounds[1] >= bounds[2]) abort("{.arg lower} must be below {.arg upper}.")
   model <- list(
-    user = density[c("f", "args")], variables = density$variables,
-    density = density["log"], engine = "r"
+    user = density[c("f", "args")], variables = density$variables, engine = "r",
+    density = list(log = density$log, lower = bounds[1], upper = bounds[2])
   )
   run_density(model, function(inputs) {
     evaluate <- function(x) {
@@ -69,30 +73,24 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
       }
       values
     }
-    invert_density(evaluate, bounds, density$log, landmarks(f, density$args))
+    invert_density(model, evaluate, bounds)
   })
 }
 
-invert_density <- function(evaluate, bounds, log, landmarks) {
+invert_density <- function(model, evaluate, bounds) {
+  log <- model$density$log
   ends <- bounds[is.finite(bounds)]
   grid <- list(
     x = ends, value = rep(Inf, length(ends)), bounds = bounds,
     evaluate = evaluate
   )
-  grid <- add_points(grid, c(first_search(bounds), landmarks))
-  if (all(tried_values(grid) == -Inf)) {
-    abort(c(
-      "The density is zero or NaN at every point that was tried.",
-      i = "Give {.arg lower} and {.arg upper} close around its mass, and compute
-           its logarithm directly, which does not round to zero."
-    ))
-  }
+  marks <- landmarks(model$user$f, model$user$args)
+  grid <- add_points(grid, c(first_search(bounds), marks))
+  check_support(model, grid)
   walled <- length(ends) == 2 || length(grid$undefined) > 0
-  if (log && !walled && never_negative(grid)) report_never_negative(abort)
+  if (log && !walled && never_negative(grid)) report_not_logarithm(model, abort)
   grid <- refine_grid(grid)
-  if (log && never_negative(grid) && !has_pole(grid)) {
-    report_never_negative(warn)
-  }
+  if (log) check_grid_scale(model, grid)
   # Other modes are likeliest near the mass, on its own scale.
   quartiles <- quantile_function(grid)(1:3 / 4)
   nearby <- around(quartiles[2], diff(quartiles[-2]) * search_distances(-2, 4))
@@ -101,6 +99,31 @@ invert_density <- function(evaluate, bounds, log, landmarks) {
   quantile <- quantile_function(grid)
   warn_undefined(grid$undefined, quantile(c(1e-6, 1 - 1e-6)))
   quantile
+}
+
+check_support <- function(model, grid) {
+  found <- grid$x[grid$value > -Inf & !grid$x %in% grid$bounds]
+  if (length(found) == 0) {
+    abort(c(
+      "The density is zero or NaN at every point that was tried.",
+      i = "Give {.arg lower} and {.arg upper} close around its mass, and compute
+           its logarithm directly, which does not round to zero."
+    ))
+  }
+  whole <- abs(found - round(found)) <= 2e-7 * pmax(abs(found), 1)
+  if (all(whole) && diff(range(found)) > 0.5 && min(abs(found)) < 1e5) {
+    abort_discrete(model, 1)
+  }
+}
+
+check_grid_scale <- function(model, grid) {
+  check_terms(model$user$f, "`f`")
+  if (!never_negative(grid)) {
+    finite <- is.finite(grid$value)
+    check_product(model, grid$x[finite][which.max(grid$value[finite])])
+  } else if (!has_pole(grid)) {
+    report_not_logarithm(model, warn)
+  }
 }
 
 tried_values <- function(grid) {
@@ -120,14 +143,21 @@ has_pole <- function(grid) {
 }
 
 # Rounding a quantile to a double moves its probability by up to half the mass
-# between two doubles.
+# between two doubles. Beside a pole no quantile function can help that, so it
+# is allowed for a sliver of the mass.
 check_resolution <- function(grid, log) {
   width <- diff(grid$x)
   middle <- grid$x[-1] - width / 2
   spacing <- 2^(floor(log2(abs(middle))) - 52)
   spacing <- ifelse(splittable(grid$x, seq_along(width)), spacing, width)
-  jump <- grid$fit$mass / sum(grid$fit$mass) * spacing / width
-  if (max(jump) / 2 > 1e-8 - integration_error) {
+  mass <- proportions(grid$fit$mass)
+  jump <- mass * spacing / width
+  crowded <- which(jump / 2 > 1e-8 - integration_error)
+  poles <- grid$x[grid$value == Inf]
+  at_pole <- vapply(crowded, FUN.VALUE = TRUE, function(gap) {
+    any(abs(poles - middle[gap]) < 1e6 * spacing[gap])
+  })
+  if (!all(at_pole) || sum(mass[crowded]) > 1e-4) {
     abort(c(
       "The density piles up at {signif(round(middle[which.max(jump)], 250), 7)},
        too tightly for quantiles to be within 1e-8 in probability.",

@@ -23,15 +23,15 @@ callback_function <- function(callback) {
 #
 # `rejects(frame)` says whether a frame is that of a log density, for which a
 # singular matrix means NaN. `blame(frames)` gives the message for any other
-# error. Each warning is passed on once.
+# error. Each warning is passed on once, whatever numbers it quotes.
 guard_callbacks <- function(run, rejects, blame) {
-  seen <- gettext("NaNs produced", domain = "R")
+  seen <- without_digits(simpleWarning(gettext("NaNs produced", domain = "R")))
   singular <- NULL
   outer <- sys.nframe()
   withCallingHandlers(
     run,
     warning = function(warning) {
-      text <- conditionMessage(warning)
+      text <- without_digits(warning)
       if (text %in% seen || length(seen) > 20) tryInvokeRestart("muffleWarning")
       seen <<- c(seen, text)
     },

@@ -2,6 +2,7 @@
 # diagnostic of the draws can tell. So the target is searched for mass there.
 
 most_mass_cut_off <- 1e-6
+most_independent <- 100
 
 check_coverage <- function(model, start) {
   range <- model$inputs$spread
@@ -43,12 +44,12 @@ abort_cut_off <- function(model, i, range) {
 # goes on from the lowest and the highest draw of each parameter.
 check_extreme_draws <- function(fit) {
   model <- fit$model
-  points <- seen_points(fit)
+  points <- telling_points(fit, most_independent)$points
   custom <- model$custom
   if (custom && !is_independent(model, points)) {
     return(invisible())
   }
-  for (i in seq_len(ncol(points))) {
+  for (i in seq_len(min(ncol(points), most_independent))) {
     for (side in c(-1, 1)) {
       point <- points[which.max(side * points[, i]), ]
       if (custom) {
@@ -58,15 +59,6 @@ check_extreme_draws <- function(fit) {
       }
     }
   }
-}
-
-# The draws or, if not all were kept, the chains' last points.
-seen_points <- function(fit) {
-  variables <- fit$model$variables
-  if (all(variables %in% fit_variables(fit))) {
-    return(needed_draws(fit, variables))
-  }
-  do.call(rbind, lapply(fit$chains, \(chain) chain$state[seq_along(variables)]))
 }
 
 # A custom proposal's log density, or NaN where it has none.
@@ -79,10 +71,7 @@ proposal_density <- function(model, to, from) {
 }
 
 is_independent <- function(model, points) {
-  rows <- c(apply(points, 2, which.min), apply(points, 2, which.max), 1)
-  values <- apply(points[rows, , drop = FALSE], 1, function(from) {
-    proposal_density(model, points[1, ], from)
-  })
+  values <- apply(points, 1, \(from) proposal_density(model, points[1, ], from))
   all(is.finite(values) & values == values[1])
 }
 

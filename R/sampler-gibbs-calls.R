@@ -46,13 +46,7 @@ check_gibbs_data <- function(user, controls) {
   if (length(user$args) == 0) {
     return(invisible())
   }
-  if (!rlang::is_named(user$args)) {
-    abort(c(
-      "There are too many unnamed arguments.",
-      i = "Give the data, and every other argument, by name."
-    ))
-  }
-  check_names(user$args, "...")
+  check_data_names(user$args, paste0(".", variables))
   both <- intersect(names(user$args), variables)
   if (length(both) > 0) {
     abort(c(

@@ -51,28 +51,34 @@ try_conditionals <- function(user, steps, start) {
   for (step in steps) {
     name <- step$name
     at <- function() given_values(step, env, variables)
+    size <- size + length(start[[name]])
+    check_gibbs_size(size)
     if (step$metropolis) {
-      check_within(start[[name]], step_bounds(step, start[[name]]))
+      bounds <- step_bounds(step, start[[name]])
+      check_within(start[[name]], bounds, bounds$variables)
     }
     env[[paste0(".", name)]] <- watch_globals(step, variables, user$args)
     value <- try_step(step, steps, env)
     check_result(step, value, start[[name]], at())
     if (step$metropolis) {
       check_standing(step, value, at())
-      check_step_continuous(step, env)
-      check_log_scale(step, env)
+      check_mistakes(step_density(step, env), as.double(start[[name]]))
     }
-    size <- size + length(start[[name]] %||% value)
-    if (size > most_gibbs_values) {
-      abort(
-        "The variables of {.arg conditionals} hold over
-         {format_count(most_gibbs_values)} numbers."
-      )
-    }
+    if (is.null(start[[name]])) size <- size + length(value)
+    check_gibbs_size(size)
     draw <- if (step$metropolis) start[[name]] else value
     env[[name]] <- new_shape(step, draw, start[[name]])
   }
   mget(variables, env)
+}
+
+check_gibbs_size <- function(size) {
+  if (size > most_gibbs_values) {
+    abort(
+      "The variables of {.arg conditionals} hold over
+       {format_count(most_gibbs_values)} numbers."
+    )
+  }
 }
 
 # The step's function, made to stop if it reads from outside what it should have
@@ -148,6 +154,9 @@ shape_labels <- function(shape) {
 }
 
 step_bounds <- function(step, shape) {
+  if (!step$metropolis) {
+    return(lapply(step[c("lower", "upper")], rep, length(shape)))
+  }
   bounds <- list(variables = block_names(step$name, shape_labels(shape)))
   for (end in c("lower", "upper")) {
     x <- step[[end]]
@@ -163,16 +172,6 @@ step_bounds <- function(step, shape) {
   bounds
 }
 
-check_within <- function(x, bounds) {
-  outside <- x <= bounds$lower | x >= bounds$upper
-  if (any(outside)) {
-    abort(
-      "{.arg init} must lie strictly between {.arg lower} and {.arg upper}, but
-       has {format_point(x[outside], bounds$variables[outside])}."
-    )
-  }
-}
-
 # A step's log conditional at the values in `env`, as R/density-starts.R takes a
 # density.
 step_density <- function(step, env) {
@@ -181,35 +180,11 @@ step_density <- function(step, env) {
     moved <- rlang::set_names(list(as_shape(shape, x)), step$name)
     eval(step_call(step), moved, env)
   }
-  list(user = list(f = f), density = c(step_bounds(step, shape), log = TRUE))
-}
-
-check_step_continuous <- function(step, env) {
-  model <- c(step_density(step, env), custom = FALSE)
-  model$variables <- model$density$variables
-  tryCatch(
-    check_continuous(model, as.double(env[[step$name]])),
-    ergodic_error = function(error) {
-      abort(c(
-        "{step_title(step)} has density only at whole numbers, but
-         {.fn step_metropolis} is for continuous variables.",
-        i = "Write a conditional that draws it, as with {.fn sample}."
-      ))
-    }
+  bounds <- step_bounds(step, shape)
+  list(
+    user = list(f = f), step = step, variables = bounds$variables,
+    density = c(bounds, log = TRUE), custom = FALSE
   )
-}
-
-# One that is never negative is probably not a logarithm.
-check_log_scale <- function(step, env) {
-  values <- outward_values(step_density(step, env), as.double(env[[step$name]]))
-  if (all(values >= 0) && any(values != values[1])) {
-    warn(class = "ergodic_never_negative", c(
-      "{step_title(step)} is never negative, so it does not look like a log
-       density.",
-      i = "If it returns the density itself, take its logarithm. If it returns a
-           negative log likelihood, change its sign."
-    ))
-  }
 }
 
 # The trial sweep ended where the joint density is positive, and each of these
@@ -238,6 +213,6 @@ gibbs_point <- function(model, start) {
     value
   })
   point <- as.double(unlist(values, use.names = FALSE))
-  check_within(point, c(model$inputs, model["variables"]))
+  check_within(point, model$inputs, model$variables)
   point
 }

@@ -21,7 +21,7 @@
 #' It returns finite numbers or logical values, as many every time: a scalar, a
 #' vector or an array. The other functions receive them with the names and
 #' dimensions of the variable's start, or else of its first draw. Each function
-#' is tried before the run to learn these.
+#' is tried before the run to learn these, and later draws match by position.
 #'
 #' Draw with R's own functions, such as [rnorm()]. Each chain gives R's
 #' generator a state of its own.
@@ -102,7 +102,8 @@ one_start_note <- paste(
 #' \eqn{d} elements costs \eqn{d + 1} calls in each iteration.
 #'
 #' The variable must be continuous, and needs a start in `init`. `-Inf` rejects
-#' a proposal. So does `NaN`, which is counted and warned of.
+#' a proposal. So does `NaN`, which is counted and warned of. The function is
+#' checked for the same mistakes as the density of [metropolis()].
 #'
 #' @param log_conditional A function that returns one number. It takes its own
 #'   variable, by name or as its first argument, and any other variables and
@@ -128,13 +129,7 @@ step_metropolis <- function(log_conditional, lower = -Inf, upper = Inf, ...) {
     expected <- "a function that you wrote"
     abort_argument("log_conditional", expected, log_conditional)
   }
-  bounds <- list(lower = lower, upper = upper)
-  for (arg in names(bounds)) {
-    x <- bounds[[arg]]
-    if (!is.numeric(x) || length(x) == 0 || anyNA(x)) {
-      abort_argument(arg, "numbers", x)
-    }
-  }
+  bounds <- list(lower = check_reals(lower), upper = check_reals(upper))
   structure(
     c(list(f = log_conditional, metropolis = TRUE), bounds),
     class = "ergodic_step"
@@ -184,20 +179,12 @@ gibbs_model <- function(user, steps, shapes) {
 
 gibbs_family <- function() {
   list(run = run_gibbs, explain = explain_gibbs, check = function(fit) {
-    counts <- colSums(fit_tallies(fit))
-    for (name in names(fit$model$steps)) {
-      count <- counts[paste0("not_a_number[", name, "]")]
-      if (isTRUE(count > 0)) warn_step_not_a_number(name, count)
+    steps <- fit$model$steps
+    walked <- vapply(steps, `[[`, TRUE, "metropolis")
+    check_number_limits(fit, which(rep(walked, lengths(fit$model$shapes))))
+    for (step in steps[walked]) {
+      tally <- paste0("not_a_number[", step$name, "]")
+      warn_not_a_number(fit, tally, step_title(step))
     }
   })
-}
-
-warn_step_not_a_number <- function(name, count) {
-  warn(class = "ergodic_nan", c(
-    "The log conditional of {.code {name}} was NaN, or met a singular matrix, at
-     {format_count(count)} proposed {cli::qty(count)}point{?s} after warm-up.
-     Those were rejected.",
-    i = "The draws are right if the density is zero there. To say so, give
-         {.fn step_metropolis} its {.arg lower} and {.arg upper}."
-  ))
 }

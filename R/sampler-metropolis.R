@@ -18,13 +18,23 @@
 #' One number. `-Inf` means that the density is zero. `NaN`, or a matrix too
 #' singular to solve or factor, rejects the proposal; these are counted and
 #' warned of once. Any other error stops the run and shows the parameter values,
-#' and so does `Inf`. If `f` is never negative, it is probably a plain density
-#' or has the wrong sign, and you are told so. That can't catch a plain formula
-#' that turns negative outside its support, so declare the bounds. A parameter
-#' that runs off to infinity, or has density only at whole numbers without a
-#' custom proposal, is an error.
+#' and so does `Inf`. If `f` uses R's generator, each chain gives it a state of
+#' its own.
 #'
-#' If `f` uses R's generator, each chain gives it a state of its own.
+#' You are told of these likely mistakes:
+#' * `f` is never negative, like a plain density or one with the wrong sign.
+#' * `f` is a product that is zero at whole numbers on both sides of the start,
+#'   like `x * (1 - x)`. Another plain formula that turns negative outside its
+#'   support, such as `1 - x^2`, passes for a log density: declare its bounds.
+#' * `f` adds a plain density to logarithms, as when one term lacks
+#'   `log = TRUE`.
+#' * A parameter runs off to infinity, or has density only at whole numbers
+#'   without a custom proposal.
+#'
+#' @section Limits:
+#' Up to 100,000 parameters, and fewer with some [proposals]. With \eqn{d} of
+#' them, an adaptive chain works in about \eqn{56 d^2} bytes. Chains that would
+#' not fit in the free memory are refused.
 #'
 #' @param f A function whose first argument is the parameter vector, which has
 #'   the names of `init` on every call.
@@ -71,18 +81,28 @@ metropolis <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
     abort_argument("proposal", "made by a `proposal_*()` function", proposal)
   }
   acceptance <- check_choice(acceptance, c("metropolis", "barker"))
-  size <- length(checked$density$init)
-  if (proposal$kind == "adaptive" && size > 1000) {
-    abort(c(
-      "{.arg init} has {size} parameters, and the adaptive proposal takes up to
-       1,000.",
-      i = "Use {.fn nuts}."
-    ))
-  }
+  check_proposal_size(proposal, checked)
   with_engine <- function(program) {
     metropolis_model(checked$density, program, proposal, acceptance)
   }
   fit_density(checked$density, engine, with_engine, checked$controls, call)
+}
+
+check_proposal_size <- function(proposal, checked) {
+  size <- length(checked$density$init)
+  kind <- proposal$kind
+  most <- switch(kind,
+    adaptive = most_correlated, independent = most_independent, Inf
+  )
+  if (size > most) {
+    abort(c(
+      "{.arg init} has {format_count(size)} parameters, and the {kind} proposal
+       takes up to {format_count(most)}.",
+      i = "Use {.fn nuts}."
+    ))
+  }
+  doubles <- if (kind == "adaptive") 7 * size^2 else 5 * size
+  check_chain_memory(doubles, checked$controls$chains)
 }
 
 metropolis_model <- function(density, program, proposal, acceptance) {
@@ -134,6 +154,6 @@ metropolis_family <- function() {
 check_probabilities <- function(fit) {
   seen <- range(fit$notes)
   if (seen[1] >= 0 && seen[1] < seen[2] && seen[2] <= 1) {
-    report_never_negative(warn)
+    report_not_logarithm(fit$model, warn)
   }
 }

@@ -12,8 +12,11 @@
 #'
 #' Warm-up, by default 500 iterations, tunes the step size and learns the metric
 #' \eqn{C} from draws and gradients together. \eqn{C} is diagonal plus a part of
-#' low rank, which may be full for up to 128 parameters. `nuts()` takes up to
-#' 100,000 parameters.
+#' low rank, which may be full for up to 128 parameters.
+#'
+#' @section Limits:
+#' Up to 100,000 parameters. A chain works in about 4 kB for each, and chains
+#' that would not fit in the free memory are refused.
 #'
 #' @section Warnings:
 #' * A *divergence* is a path whose energy errs by over 1,000. It marks a region
@@ -61,6 +64,7 @@ nuts <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
   checked <- check_density_call(list(...), call)
   if (!is.null(gradient)) check_function(gradient)
   density <- checked$density
+  check_chain_memory(500 * length(density$init), checked$controls$chains)
   adapt_delta <- adapt_delta %||% (0.8 + 1.6 / (8 + length(density$init)))
   tuning <- list(
     adapt_delta = check_fraction(adapt_delta),

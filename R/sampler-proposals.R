@@ -1,3 +1,5 @@
+most_correlated <- 1000
+
 #' Proposals for Metropolis chains
 #'
 #' `proposal_adaptive()` tunes itself in warm-up. The others are used exactly as
@@ -5,9 +7,8 @@
 #' bounds is rejected, never drawn again.
 #'
 #' * `proposal_adaptive()` learns the target's centre and covariance, on a scale
-#'   without bounds. It then mixes a random walk with an independent
-#'   multivariate t, in shares that follow how far each travels. It takes up to
-#'   1,000 parameters.
+#'   without bounds. It then mixes an independent multivariate t, a random walk
+#'   and moves of one parameter at a time, in shares that suit the target.
 #' * `proposal_normal()` proposes \eqn{y \sim N(x, \mathrm{sd}^2)} from \eqn{x}.
 #' * `proposal_uniform(half_width = )` adds a uniform step.
 #'   `proposal_uniform(min = , max = )` ignores the current point. It is an
@@ -16,13 +17,18 @@
 #' * `proposal_custom()` calls your functions, and so serves for discrete states
 #'   too.
 #'
+#' @section Limits:
+#' The adaptive proposal and a `covariance` take up to 1,000 parameters, and the
+#' independent uniform up to 100.
+#'
 #' @param sd,half_width,min,max One number for all parameters, or one for each,
 #'   in order or by name.
 #' @param covariance The step's covariance matrix, in place of `sd`.
 #' @param draw `draw(from)` returns a proposed point.
 #' @param log_density `log_density(to, from)` is the log density, or log
 #'   probability, of proposing `to`. It gives the Hastings correction. `NULL`
-#'   declares that the proposal is symmetric.
+#'   declares that the proposal is symmetric. The points go in the other order
+#'   if the first argument is named `from`, `current`, `old` or `previous`.
 #' @param ... Must be empty.
 #' @return An `ergodic_proposal`, for [metropolis()].
 #' @examples
@@ -51,19 +57,14 @@ proposal_normal <- function(sd, ..., covariance) {
     abort("Give one of {.arg sd} and {.arg covariance}.")
   }
   if (missing(sd)) {
-    return(new_proposal("correlated", covariance = check_step(covariance)))
+    if (NROW(covariance) > most_correlated) {
+      abort("{.arg covariance} has over {format_count(most_correlated)} rows.")
+    }
+    covariance <- check_covariance(covariance)
+    return(new_proposal("correlated", covariance = covariance))
   }
   if (NCOL(sd) > 1) abort("Give a matrix by name, as {.arg covariance}.")
   new_proposal("normal", sd = check_numbers(sd, positive = TRUE))
-}
-
-check_step <- function(covariance) {
-  covariance <- as.matrix(check_numbers(covariance))
-  if (!isSymmetric(unname(covariance), tol = 1e-6) ||
-        is.null(tryCatch(chol(covariance), error = function(error) NULL))) {
-    abort("{.arg covariance} must be a symmetric, positive definite matrix.")
-  }
-  covariance
 }
 
 #' @rdname proposals
@@ -88,7 +89,8 @@ proposal_custom <- function(draw, log_density = NULL, ...) {
   check_no_dots(...)
   if (!is.null(log_density)) check_function(log_density)
   given <- log_density
-  if (is.function(given) && identical(names(formals(given))[1], "from")) {
+  first <- if (is.function(given)) names(formals(given))[1]
+  if (any(first %in% c("from", "current", "old", "previous"))) {
     log_density <- function(to, from) given(from, to)
   }
   new_proposal("custom", draw = check_function(draw), log_density = log_density)

@@ -88,7 +88,7 @@ an error.
 It returns finite numbers or logical values, as many every time: a scalar, a
 vector or an array. The other functions receive them with the names and
 dimensions of the variable's start, or else of its first draw. Each function
-is tried before the run to learn these.
+is tried before the run to learn these, and later draws match by position.
 
 Draw with R's own functions, such as \code{\link[=rnorm]{rnorm()}}. Each chain gives R's
 generator a state of its own.

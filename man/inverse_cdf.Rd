@@ -46,14 +46,18 @@ The error is absolute, so quantiles beyond a probability of \eqn{10^{-8}}
 from either end are rough. Where that error can't be met, you get an error
 that says why: the integral is infinite, mass lies beyond \eqn{10^{150}},
 500,000 points don't resolve \code{f}, or the mass is too concentrated for double
-precision, as for a normal with mean \eqn{10^{10}} and sd 1. Doubles are
-far denser near 0 than near 1, so a steep pole at 1, as in Beta(5, 1/2), is
-refused too: invert the density of \eqn{1 - x} instead.
+precision, as for a normal with mean \eqn{10^{10}} and sd 1.
+
+Beside a pole away from zero, as in Beta(5, 1/2), more than \eqn{10^{-8}} of
+the mass may lie between two neighbouring doubles. There the quantile is
+right to the last digit instead. If that holds for over \eqn{10^{-4}} of the
+mass, as in Beta(1/5, 1/5), it is an error: invert the density of the
+distance from the pole, or of its logarithm.
 
 No search sees everything. A second mode can be missed if it lies at none of
-the numbers that \code{f} names, and its sd is under about a thousandth of its
-distance from zero, from the bounds and from the median of the rest. Close
-bounds make the search finer.
+the numbers that \code{f} names or computes by simple arithmetic, and its sd is
+under about a thousandth of its distance from zero, from the bounds and from
+the median of the rest. Close bounds make the search finer.
 }
 
 \examples{

@@ -104,13 +104,27 @@ other proposals they are 1,000 and 1.
 One number. \code{-Inf} means that the density is zero. \code{NaN}, or a matrix too
 singular to solve or factor, rejects the proposal; these are counted and
 warned of once. Any other error stops the run and shows the parameter values,
-and so does \code{Inf}. If \code{f} is never negative, it is probably a plain density
-or has the wrong sign, and you are told so. That can't catch a plain formula
-that turns negative outside its support, so declare the bounds. A parameter
-that runs off to infinity, or has density only at whole numbers without a
-custom proposal, is an error.
+and so does \code{Inf}. If \code{f} uses R's generator, each chain gives it a state of
+its own.
 
-If \code{f} uses R's generator, each chain gives it a state of its own.
+You are told of these likely mistakes:
+\itemize{
+\item \code{f} is never negative, like a plain density or one with the wrong sign.
+\item \code{f} is a product that is zero at whole numbers on both sides of the start,
+like \code{x * (1 - x)}. Another plain formula that turns negative outside its
+support, such as \code{1 - x^2}, passes for a log density: declare its bounds.
+\item \code{f} adds a plain density to logarithms, as when one term lacks
+\code{log = TRUE}.
+\item A parameter runs off to infinity, or has density only at whole numbers
+without a custom proposal.
+}
+}
+
+\section{Limits}{
+
+Up to 100,000 parameters, and fewer with some \link{proposals}. With \eqn{d} of
+them, an adaptive chain works in about \eqn{56 d^2} bytes. Chains that would
+not fit in the free memory are refused.
 }
 
 \examples{

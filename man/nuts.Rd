@@ -108,9 +108,14 @@ with probability proportional to \eqn{e^{-H}}.
 
 Warm-up, by default 500 iterations, tunes the step size and learns the metric
 \eqn{C} from draws and gradients together. \eqn{C} is diagonal plus a part of
-low rank, which may be full for up to 128 parameters. \code{nuts()} takes up to
-100,000 parameters.
+low rank, which may be full for up to 128 parameters.
 }
+\section{Limits}{
+
+Up to 100,000 parameters. A chain works in about 4 kB for each, and chains
+that would not fit in the free memory are refused.
+}
+
 \section{Warnings}{
 
 \itemize{
@@ -131,13 +136,20 @@ energy-BFMI, which is of the kept draws.
 One number. \code{-Inf} means that the density is zero. \code{NaN}, or a matrix too
 singular to solve or factor, rejects the proposal; these are counted and
 warned of once. Any other error stops the run and shows the parameter values,
-and so does \code{Inf}. If \code{f} is never negative, it is probably a plain density
-or has the wrong sign, and you are told so. That can't catch a plain formula
-that turns negative outside its support, so declare the bounds. A parameter
-that runs off to infinity, or has density only at whole numbers without a
-custom proposal, is an error.
+and so does \code{Inf}. If \code{f} uses R's generator, each chain gives it a state of
+its own.
 
-If \code{f} uses R's generator, each chain gives it a state of its own.
+You are told of these likely mistakes:
+\itemize{
+\item \code{f} is never negative, like a plain density or one with the wrong sign.
+\item \code{f} is a product that is zero at whole numbers on both sides of the start,
+like \code{x * (1 - x)}. Another plain formula that turns negative outside its
+support, such as \code{1 - x^2}, passes for a log density: declare its bounds.
+\item \code{f} adds a plain density to logarithms, as when one term lacks
+\code{log = TRUE}.
+\item A parameter runs off to infinity, or has density only at whole numbers
+without a custom proposal.
+}
 }
 
 \examples{

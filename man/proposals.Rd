@@ -28,7 +28,8 @@ in order or by name.}
 
 \item{log_density}{\code{log_density(to, from)} is the log density, or log
 probability, of proposing \code{to}. It gives the Hastings correction. \code{NULL}
-declares that the proposal is symmetric.}
+declares that the proposal is symmetric. The points go in the other order
+if the first argument is named \code{from}, \code{current}, \code{old} or \code{previous}.}
 }
 \value{
 An \code{ergodic_proposal}, for \code{\link[=metropolis]{metropolis()}}.
@@ -41,9 +42,8 @@ bounds is rejected, never drawn again.
 \details{
 \itemize{
 \item \code{proposal_adaptive()} learns the target's centre and covariance, on a scale
-without bounds. It then mixes a random walk with an independent
-multivariate t, in shares that follow how far each travels. It takes up to
-1,000 parameters.
+without bounds. It then mixes an independent multivariate t, a random walk
+and moves of one parameter at a time, in shares that suit the target.
 \item \code{proposal_normal()} proposes \eqn{y \sim N(x, \mathrm{sd}^2)} from \eqn{x}.
 \item \code{proposal_uniform(half_width = )} adds a uniform step.
 \code{proposal_uniform(min = , max = )} ignores the current point. It is an
@@ -53,6 +53,12 @@ along a line through its best point or through an extreme draw.
 too.
 }
 }
+\section{Limits}{
+
+The adaptive proposal and a \code{covariance} take up to 1,000 parameters, and the
+independent uniform up to 100.
+}
+
 \examples{
 bell <- function(x) -x^2 / 2
 acceptance_rate(metropolis(bell, 0, proposal = proposal_adaptive()))

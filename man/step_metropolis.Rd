@@ -35,7 +35,8 @@ Warm-up tunes each element's \eqn{s} to accept about 44\% of proposals, and
 \eqn{d} elements costs \eqn{d + 1} calls in each iteration.
 
 The variable must be continuous, and needs a start in \code{init}. \code{-Inf} rejects
-a proposal. So does \code{NaN}, which is counted and warned of.
+a proposal. So does \code{NaN}, which is counted and warned of. The function is
+checked for the same mistakes as the density of \code{\link[=metropolis]{metropolis()}}.
 }
 \examples{
 # y ~ gamma(shape, rate), with exponential priors of mean 100

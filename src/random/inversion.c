@@ -19,17 +19,42 @@ double largest_log_mass(const density_points *points) {
   return largest;
 }
 
-/* Beside a pole the density is a power of the distance, which the next two
- * points measure. Returns the gap's mass over its rough mass. */
-static double pole_factor(const density_points *points, size_t pole,
-                          size_t near) {
-  const size_t far = 2 * near - pole;
-  if (far >= points->count)
-    return 1;
+/* Beside a pole the density is a power of the distance, which two points
+ * measure. Returns the log of the mass from the pole to the first. */
+static double log_mass_within(const density_points *points, size_t pole,
+                              size_t near, size_t far, double *exponent) {
   const double *x = points->x, *v = points->log_density;
+  const double reach = x[near] - x[pole];
   const double power =
-      (v[near] - v[far]) / log((x[far] - x[pole]) / (x[near] - x[pole]));
-  return 1 / (1 - fmin(fmax(power, 0), 0.999));
+      far < points->count ? (v[near] - v[far]) / log((x[far] - x[pole]) / reach)
+                          : 0;
+  *exponent = 1 - fmin(fmax(power, 0), 0.999);
+  return v[near] + log(fabs(reach) / *exponent);
+}
+
+/* Whether gap i rises to a pole from within a few doubles of it, so that it
+ * can't be split, and is too sharply bent for a cubic. */
+static bool find_pole(const density_points *points, size_t i, size_t *pole) {
+  const double *x = points->x, *v = points->log_density;
+  for (size_t k = 0; k < 8; k++) {
+    *pole = v[i] > v[i + 1] ? i - k : i + 1 + k;
+    if (*pole < points->count && v[*pole] == INFINITY)
+      return k == 0 || (isfinite(v[i] - v[i + 1]) &&
+                        nextafter(x[i], INFINITY) == x[i + 1]);
+  }
+  return false;
+}
+
+static double mass_near_pole(const density_points *points, size_t i,
+                             size_t pole, double log_unit) {
+  const size_t inner = pole <= i ? i : i + 1, outer = 2 * i + 1 - inner;
+  const size_t other = inner == pole ? 2 * outer - pole : inner;
+  double exponent;
+  const double within =
+      exp(log_mass_within(points, pole, outer, other, &exponent) - log_unit);
+  const double *x = points->x;
+  return within *
+         (1 - pow(fabs((x[inner] - x[pole]) / (x[outer] - x[pole])), exponent));
 }
 
 /* The ends of a gap, the points beside them, and the next beyond those. */
@@ -85,12 +110,11 @@ piece fit_piece(const density_points *points, size_t i, double log_unit,
                 double *mass, double *error) {
   piece p = {points->x[i], points->x[i + 1], {1, 0, 0, 0}};
   const double log_mass = rough_log_mass(points, i) - log_unit;
-  const bool pole_before = points->log_density[i] == INFINITY;
+  size_t pole;
   if (!(log_mass > LOG_NEGLIGIBLE)) {
     *mass = *error = 0;
-  } else if (pole_before || points->log_density[i + 1] == INFINITY) {
-    *mass = *error =
-        exp(log_mass) * pole_factor(points, i + !pole_before, i + pole_before);
+  } else if (find_pole(points, i, &pole)) {
+    *mass = *error = mass_near_pole(points, i, pole, log_unit);
   } else {
     fit_smooth(points, i, log_unit, p.cubic, error);
     *mass = integral(p.cubic, 1);

@@ -48,6 +48,10 @@ test_that("a custom proposal's density is read by name, and checked", {
     \(x) rlnorm(1, log(x)), \(from, to) dlnorm(to, log(from), log = TRUE)
   )
   expect_posterior(fit, "x", 3)
+  fit <- gamma(
+    \(x) rlnorm(1, log(x)), \(current, new) dlnorm(new, log(current), 1, TRUE)
+  )
+  expect_posterior(fit, "x", 3)
   fit <- gamma(\(x) rexp(1, 0.3), \(to, from) dexp(to, 0.3, log = TRUE))
   expect_posterior(fit, "x", 3)
   expect_refusal(gamma(\(x) rexp(1), \(to, from) dexp(to)), "plain density")
@@ -61,4 +65,61 @@ test_that("misread parameters get their own advice", {
   expect_refusal(metropolis(apart, c(mu = 1, s = 1)), "as one vector")
   expect_refusal(metropolis(\(p) -p$a^2, list(a = 1)), "named vector")
   expect_refusal(metropolis(\(p) -p["a"]^2, 1), "name or position")
+})
+
+test_that("a plain formula that turns negative outside its range is caught", {
+  caught <- function(code) expect_warning(code, "is a product that is zero")
+  caught(metropolis(\(p) p^7 * (1 - p)^3, 0.5, seed = 1))
+  caught(nuts(\(x) 3 / 4 * (1 - x^2), 0, seed = 1))
+  caught(inverse_cdf(\(x) x * (4 - x), lower = 0))
+  step <- step_metropolis(\(a) 6 * a * (1 - a))
+  caught(gibbs(list(a = step), init = 0.5, seed = 1))
+  # These are log densities that happen to be zero at whole numbers.
+  expect_silent(metropolis(\(m) 15 * m - 2.5 * m^2, 1, seed = 1))
+  expect_silent(metropolis(\(x) -(x - 1)^2 * (x + 1)^2, 0.5, seed = 1))
+})
+
+test_that("a term that lacks its logarithm is caught", {
+  y <- c(1, 2, 4)
+  prior <- function(m) dcauchy(m)
+  forgetful <- list(
+    dnorm = \(m) sum(dnorm(y, m)) + dnorm(m, 0, 10, log = TRUE),
+    dcauchy = \(m) sum(dnorm(y, m, 1, TRUE)) + prior(m),
+    dt = function(m) {
+      total <- -log1p(m^4)
+      for (value in y) total <- total + dt(value - m, 3)
+      if (m > 1e9) -Inf else total
+    }
+  )
+  for (name in names(forgetful)) {
+    expect_warning(metropolis(forgetful[[name]], 0, seed = 1), name)
+    expect_warning(inverse_cdf(forgetful[[name]]), "forget `log = TRUE`")
+  }
+  either <- function(m, log) if (log) dnorm(m, log = TRUE) else dnorm(m)
+  right <- list(
+    \(m) log(dnorm(m) + dnorm(m, 1)) + dnorm(m, log = TRUE),
+    \(m) either(m, TRUE) + dnorm(m, log = TRUE),
+    function(m) {
+      d <- dnorm(m)
+      d <- log(d)
+      d + dt(m, 3, log = TRUE)
+    }
+  )
+  for (f in right) expect_silent(metropolis(f, 0, seed = 1))
+})
+
+test_that("a loss is told from a log density with a large constant", {
+  loss <- function(m) -sum(dnorm(sin(1:100), m, log = TRUE))
+  fit <- function(f) metropolis(f, 0, lower = -0.2, upper = 0.2, seed = 1)
+  expect_warning(fit(loss), "change its sign")
+  expect_silent(fit(\(m) 300 - loss(m)))
+})
+
+test_that("a Metropolis step is held to the limits of floating point", {
+  walk <- function(...) gibbs(list(a = step_metropolis(...)), 0.5, seed = 1)
+  expect_refusal(walk(\(a) 0), "`a` ran off")
+  expect_warning(
+    walk(\(a) dbeta(a, 0.05, 0.05, log = TRUE), 0, 1),
+    class = "ergodic_at_bound"
+  )
 })

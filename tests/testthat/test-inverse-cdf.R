@@ -98,8 +98,10 @@ test_that("what can't be inverted is refused with its cause", {
     inverse_cdf(function(x) -2 * log(1 - x), lower = -1, upper = 1),
     "piles up at 1"
   )
-  # Over 2e-8 of this lies between 1 and the double below it.
-  expect_refusal(inverse_cdf(\(x) dbeta(x, 5, 0.5, log = TRUE)), "piles up")
+  expect_refusal(inverse_cdf(\(x) dbeta(x, 0.2, 0.2, log = TRUE)), "piles up")
+  expect_refusal(
+    suppressWarnings(inverse_cdf(\(k) dpois(k, 3, log = TRUE))), "whole numbers"
+  )
   expect_refusal(inverse_cdf(function(x) -(x - 1e10)^2), "piles up at 1e\\+10")
   expect_refusal(inverse_cdf(function(x) -x^2 / 2 - 1e10), "too rough")
   expect_refusal(inverse_cdf(function(x) -Inf), "zero or NaN")
@@ -159,4 +161,27 @@ test_that("a spike is found at a number in the code, a variable or the data", {
     \(x, m) sum(dnorm(x, m, c(1, 1e-4))), cdf(0.37), m = c(0, 0.37), log = FALSE
   )
   expect_refusal(inverse_cdf(\(x) -x^2)(0.5, lower.tail = FALSE), "lower.tail")
+})
+
+test_that("a spike is found where f computes its place, with no side effect", {
+  cdf <- function(at) \(x) (pnorm(x) + pnorm(x, at, 1e-4)) / 2
+  y <- c(3, 9, 10.1)
+  expect_inverts(\(x) log(dnorm(x) + dnorm(x, mean(y), 1e-4)), cdf(mean(y)))
+  expect_inverts(cdf = cdf(sqrt(200) + 1), function(x, square = 200) {
+    root <- sqrt(square)
+    log(dnorm(x) + dnorm(x, root + 1, 1e-4))
+  })
+  spike <- function(x) dnorm(x, -7 * pi, 1e-4)
+  expect_inverts(\(x) log(dnorm(x) + spike(x)), cdf(-7 * pi))
+  expect_inverts(\(x) if (is.na(x)) print(sum(print(1))) else -x^2 / 2, pnorm)
+})
+
+test_that("beside a steep pole, quantiles are right to the last digit", {
+  for (shapes in list(c(5, 0.5), c(1e4, 0.5), c(0.3, 0.3), c(50, 0.4))) {
+    cdf <- function(x) pbeta(x, shapes[1], shapes[2])
+    f <- function(x) dbeta(x, shapes[1], shapes[2], log = TRUE)
+    x <- inverse_cdf(f, lower = 0, upper = 1)(probabilities)
+    expect_lt(max(cdf(x * (1 - 2^-53)) - probabilities), 1e-8)
+    expect_lt(max(probabilities - cdf(x * (1 + 2^-52))), 1e-8)
+  }
 })

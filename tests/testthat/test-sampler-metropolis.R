@@ -124,3 +124,35 @@ test_that("an independent proposal that cuts off the target is an error", {
   expect_posterior(fit, "x", 3 * pgamma(3, 4) / pgamma(3, 3))
   expect_refusal(proposal_uniform(0, 1), "by name")
 })
+
+test_that("several heavy tails, or undeclared walls, converge by default", {
+  heavy <- function(x) sum(dcauchy(x, 1:3, c(0.1, 1, 10), log = TRUE))
+  walled <- function(x) sum(dexp(x, 1:5, log = TRUE))
+  least <- function(f, init) {
+    median(vapply(1:5, FUN.VALUE = 0, function(seed) {
+      fit <- suppressWarnings(metropolis(f, init, seed = seed))
+      min(summary(fit)$ess_bulk)
+    }))
+  }
+  expect_gt(least(heavy, numeric(3)), 1000)
+  expect_gt(least(walled, rep(1, 5)), 500)
+})
+
+test_that("moves of one parameter keep a walled, correlated target exact", {
+  # The steps between these are independent and exponential.
+  f <- function(x) sum(dexp(x - c(0, x[-4]) / 2, 1:4, log = TRUE))
+  fit <- metropolis(f, rep(1, 4), draws = 1e5, seed = 1, quiet = TRUE)
+  means <- Reduce(\(before, step) before / 2 + step, 1 / 1:4, accumulate = TRUE)
+  for (i in 1:4) expect_posterior(fit, paste0("x[", i, "]"), means[i])
+})
+
+test_that("sizes past the limits are refused", {
+  f <- function(x) -sum(x^2)
+  box <- proposal_uniform(min = -9, max = 9)
+  expect_refusal(metropolis(f, numeric(1001)), "up to 1,000")
+  expect_refusal(metropolis(f, numeric(101), proposal = box), "up to 100")
+  expect_refusal(nuts(f, numeric(1e5 + 1)), "over 100,000")
+  expect_refusal(proposal_normal(covariance = diag(1001)), "over 1,000")
+  expect_refusal(check_chain_memory(1e12, 1000), "fewer `chains`")
+  expect_refusal(metropolis(\(x, .x) -x^2, 0, .x = 1), "can't be named")
+})
