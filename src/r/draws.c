@@ -12,8 +12,7 @@ SEXP r_slices(SEXP draws, SEXP positions, SEXP count) {
   const R_xlen_t slice = (R_xlen_t)INTEGER(dim)[0] * INTEGER(dim)[1];
   const R_xlen_t size = Rf_asInteger(count);
   input_require(size > 0 && size <= slice, "draws");
-  SEXP slices = PROTECT(
-      prefer_huge_pages(Rf_allocVector(REALSXP, size * XLENGTH(positions))));
+  SEXP slices = PROTECT(new_long_reals(size * XLENGTH(positions)));
   for (R_xlen_t j = 0; j < XLENGTH(positions); j++) {
     const int position = INTEGER_ELT(positions, j);
     input_require(position >= 1 && position <= INTEGER(dim)[2], "variables");
@@ -37,7 +36,7 @@ SEXP r_interleave(SEXP parts, SEXP count) {
                   "draws");
     total += XLENGTH(part);
   }
-  SEXP whole = PROTECT(prefer_huge_pages(Rf_allocVector(REALSXP, total)));
+  SEXP whole = PROTECT(new_long_reals(total));
   double *to = REAL(whole);
   for (R_xlen_t block = 0; block < blocks; block++) {
     for (R_xlen_t i = 0; i < XLENGTH(parts); i++) {

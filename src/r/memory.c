@@ -6,15 +6,21 @@
 
 #include "r/values.h"
 
-SEXP prefer_huge_pages(SEXP reals) {
+void prefer_huge_pages(void *memory, size_t bytes) {
 #ifdef MADV_HUGEPAGE
-  char *memory = (char *)REAL(reals);
   const size_t huge = (size_t)1 << 21;
-  const size_t bytes = (size_t)XLENGTH(reals) * sizeof(double);
   const size_t skipped = huge - (uintptr_t)memory % huge;
   if (bytes >= skipped + huge)
-    madvise(memory + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
+    madvise((char *)memory + skipped, (bytes - skipped) / huge * huge,
+            MADV_HUGEPAGE);
+#else
+  (void)memory, (void)bytes;
 #endif
+}
+
+SEXP new_long_reals(R_xlen_t length) {
+  SEXP reals = Rf_allocVector(REALSXP, length);
+  prefer_huge_pages(REAL(reals), (size_t)length * sizeof(double));
   return reals;
 }
 

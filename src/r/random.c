@@ -36,7 +36,7 @@ SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters) {
   const int which = Rf_asInteger(kind);
   const double *parameter = REAL_RO(parameters);
   const R_xlen_t n = (R_xlen_t)Rf_asReal(count), cycle = XLENGTH(parameters);
-  SEXP variates = prefer_huge_pages(Rf_allocVector(REALSXP, n));
+  SEXP variates = new_long_reals(n);
   double *x = REAL(variates);
   for (R_xlen_t i = 0, j = 0; i < n; i++, j = j + 1 < cycle ? j + 1 : 0)
     x[i] = variate(&rng, which, parameter[j]);

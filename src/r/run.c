@@ -115,7 +115,7 @@ static SEXP new_draws(const run_plan *plan, SEXP positions,
   const size_t slice = plan->draws * plan->chain_count;
   SEXP draws = PROTECT(Rf_alloc3DArray(REALSXP, (int)plan->draws,
                                        (int)plan->chain_count, (int)count));
-  prefer_huge_pages(draws);
+  prefer_huge_pages(REAL(draws), slice * count * sizeof(double));
   for (size_t j = 0; j < count; j++) {
     const int position = INTEGER_ELT(positions, (R_xlen_t)j);
     input_require(position >= 1 && (size_t)position <= plan->sizes.values,

@@ -58,8 +58,10 @@ SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings) {
             least(count, 1 + count * total / THREAD_DRAWS));
   input_require(threads > 0 || count == 0, "cores");
   /* Not zeroed: only slow chains touch most of it. */
-  for (size_t i = 0; i < threads; i++)
+  for (size_t i = 0; i < threads; i++) {
     job.work[i] = R_alloc(summary_work(&job.plan), 1);
+    prefer_huge_pages(job.work[i], summary_work(&job.plan));
+  }
 
   SEXP results = PROTECT(
       Rf_allocMatrix(REALSXP, sizeof(summary) / sizeof(double), (int)count));

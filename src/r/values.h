@@ -16,8 +16,9 @@ inputs inputs_from(SEXP list);
 /* NULL, in R's sense, where there is no such element. */
 SEXP list_element(SEXP list, const char *name);
 
-/* Returns `reals`, a new vector that is about to be filled. Faulting in small
- * pages would take as long as the work that fills them. */
-SEXP prefer_huge_pages(SEXP reals);
+/* For memory that is about to be filled. Faulting in small pages would take as
+ * long as the work that fills them. */
+void prefer_huge_pages(void *memory, size_t bytes);
+SEXP new_long_reals(R_xlen_t length);
 
 #endif

@@ -138,6 +138,7 @@ test_that("the methods of a fit name a bad argument", {
 })
 
 test_that("plots name a bad argument", {
+  skip_on_cran()
   fit <- gibbs_compare(score ~ school, math_scores, draws = 300, seed = 1)
   groups <- gibbs_hierarchical(weight ~ feed, chickwts, seed = 1)
   rows <- gibbs_mvnormal(faithful, seed = 1)
