@@ -47,7 +47,10 @@ outcome_labels <- function(y, arg) {
 # A column with no name goes by its position.
 column_labels <- function(names, p, arg) {
   if (p > most_columns) {
-    abort("{.arg {arg}} has {p} columns, and the limit is {most_columns}.")
+    abort(
+      "{.arg {arg}} has {format_count(p)} columns, and the limit is
+       {most_columns}."
+    )
   }
   labels <- as.character(seq_len(p))
   named <- which(!is.na(names) & nzchar(names))

@@ -88,6 +88,8 @@ gibbs_hierarchical <- function(y, data = NULL, prior = list(), ...,
   } else {
     many_groups(y, data, controls$quiet)
   }
+  # Before naming a variable for each group, which can be long.
+  if (is.null(keep)) check_memory(draws * chains, length(groups$n))
   variance <- variances_kind(variance, groups)
   slots <- hierarchical_slots(variance)
   prior <- hierarchical_priors(prior, slots, groups, prior_only)

@@ -90,18 +90,27 @@ format_parameter <- function(x) {
   if (is.matrix(x) && length(x) > 1) {
     paste(nrow(x), "x", ncol(x), "with diagonal", format_parameter(diag(x)))
   } else if (length(x) > 1) {
-    paste0("(", toString(shorten(format_number(x))), ")")
+    paste0("(", list_some(length(x), \(i) format_number(x[i])), ")")
   } else {
     format_number(x)
   }
+}
+
+# The first few of `count` things, of which only those are put in `words()`.
+list_some <- function(count, words, most = 5) {
+  shown <- seq_len(min(count, most))
+  toString(shorten(replace(character(count), shown, words(shown)), most))
 }
 
 #' @export
 print.ergodic_prior <- function(x, ...) {
   distribution <- prior_distribution(x)
   intervals <- function(quantile) {
-    ends <- lapply(c(0.025, 0.975), \(p) format_number(quantile(p)))
-    toString(shorten(paste(ends[[1]], "to", ends[[2]])))
+    low <- quantile(0.025)
+    high <- quantile(0.975)
+    list_some(length(low), function(i) {
+      paste(format_number(low[i]), "to", format_number(high[i]))
+    })
   }
   writeLines(c(
     paste("Prior:", format(x)),
