@@ -122,11 +122,13 @@ one would make the posterior improper, because a component can be empty.
 \section{Data}{
 
 Rows with a missing value are dropped, and counted in a message. Infinite
-values, text, factors, and constant or collinear columns are errors. There
-may be up to 300 columns, with values below 1e90 in size and spreads above
-1e-90. With \eqn{p} columns, \eqn{k p^2} may be up to 250,000. Memory is
-linear in the data. An iteration takes time in proportion to \eqn{n k p^2},
-and components that overlap need more iterations.
+values, text, factors, and constant or collinear columns are errors. A last
+row of totals, or a first column of row numbers, earns a warning.
+
+There may be up to 300 columns, with values below 1e90 in size and spreads
+above 1e-90. With \eqn{p} columns, \eqn{k p^2} may be up to 250,000.
+Memory is linear in the data. An iteration takes time in proportion to
+\eqn{n k p^2}, and components that overlap need more iterations.
 }
 
 \examples{

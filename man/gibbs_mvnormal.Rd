@@ -109,9 +109,12 @@ Constant and collinear columns need your own proper prior for \code{Sigma}.
 
 Whether a cell is missing may depend on the observed cells, but not on its
 own value. Rows with no values are dropped and counted in a message. A column
-with no values, infinite values, text and factors are errors. There may be up
-to 300 columns, with values below 1e90 in size and spreads above 1e-90. A
-draw holds \eqn{p + 2 p^2} numbers, so with many columns use \code{keep}.
+with no values, infinite values, text and factors are errors. A last row of
+totals, or a first column of row numbers, earns a warning.
+
+There may be up to 300 columns, with values below 1e90 in size and spreads
+above 1e-90. A draw holds \eqn{p + 2 p^2} numbers, so with many columns use
+\code{keep}.
 }
 
 \section{Methods}{

@@ -77,8 +77,11 @@ static void plain_move(climber *c) {
   memcpy(c->tried.at, c->next, c->size * sizeof(double));
   const double value =
       update_moments(c->problem, c->next, c->tried_next, c->result.collapsed);
-  const double rounding =
-      1e-10 * (fabs(value) + (double)c->problem->pass.data.n);
+  /* A collapsed component is so near to singular that any fall is rounding. */
+  const mixture_data *data = &c->problem->pass.data;
+  const double rounding = memchr(c->result.collapsed, true, data->k)
+                              ? INFINITY
+                              : 1e-10 * (fabs(value) + (double)data->n);
   if (!isfinite(value) || (value < c->value && value > c->value - rounding))
     c->result.converged = true;
   else

@@ -45,6 +45,11 @@ test_that("the log likelihood never falls", {
     expect_true(all(diff(fit$trace) >= 0))
     expect_length(fit$trace, fit$iterations)
   }
+  for (i in 1:30) {
+    y <- matrix(rcauchy(15), 5)
+    collapsed <- suppressWarnings(em_mixture(y, 2, starts = 1))
+    expect_true(all(diff(collapsed$trace) >= 0))
+  }
 })
 
 test_that("seeds, order and units leave one optimum", {
