@@ -72,7 +72,7 @@ proposal_density <- function(model, to, from) {
 
 is_independent <- function(model, points) {
   values <- apply(points, 1, \(from) proposal_density(model, points[1, ], from))
-  all(is.finite(values) & values == values[1])
+  nrow(unique(points)) > 1 && all(is.finite(values) & values == values[1])
 }
 
 # Looks just past an extreme draw for density that is never proposed.

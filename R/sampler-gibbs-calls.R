@@ -92,6 +92,8 @@ wire_step <- function(name, step, variables, data) {
     rest <- Filter(\(other) !any(startsWith(spare, other)), rest)
     arguments[rest] <- rest
   }
+  # R matches arguments sooner by position than by name.
+  if (identical(names(arguments), names(formals))) names(arguments) <- NULL
   c(step, list(name = name, arguments = arguments))
 }
 

@@ -67,6 +67,25 @@ effects_loop <- function(n, y = estimates) {
   draws
 }
 
+# Three scalars read one long vector of latent values.
+latent <- list(
+  z = function(a, b, c) runif(5000) + (a + b + c) / 10,
+  a = function(z) rnorm(1, z[1]), b = function(z) rnorm(1, z[2]),
+  c = function(z) rnorm(1, z[3])
+)
+latent_loop <- function(n) {
+  draws <- matrix(0, n, 3)
+  a <- b <- c <- 0
+  for (i in seq_len(n)) {
+    z <- latent$z(a, b, c)
+    a <- latent$a(z)
+    b <- latent$b(z)
+    c <- latent$c(z)
+    draws[i, ] <- c(a, b, c)
+  }
+  draws
+}
+
 rbind(
   against_quantiles("Beta(2, 6)", "beta", 2, 6, upper = 1, target = 10),
   against_quantiles("Beta(1/2, 1/2)", "beta", 0.5, 0.5, upper = 1),
@@ -77,5 +96,9 @@ rbind(
     "200 random effects", effects_loop,
     list(effects = draw_effects, mu = draw_mu),
     y = estimates, init = list(mu = 0), draws = 5000
+  ),
+  against_loop(
+    "5,000 latent values", latent_loop, latent,
+    init = list(a = 0, b = 0, c = 0), keep = c("a", "b", "c"), draws = 1000
   )
 )

@@ -16,10 +16,21 @@ typedef struct r_conditional {
   const struct r_conditional *all;
   const int *takes;
   size_t take_count;
+  /* The point, and so the chain, whose value the symbol has. NULL for none. */
+  const double **bound;
 } r_conditional;
 
-/* A new vector each time, because a function may keep it. */
+static void define(const r_conditional *v, SEXP value, const double *point) {
+  SHALLOW_DUPLICATE_ATTRIB(value, v->shape);
+  Rf_defineVar(v->symbol, value, v->env);
+  /* Metropolis moves a variable between calls, so its value never stands. */
+  *v->bound = v->place->metropolis ? NULL : point;
+}
+
+/* A new vector for each new value, because a function may keep it. */
 static void bind(const r_conditional *v, const double *point) {
+  if (*v->bound == point)
+    return;
   const size_t length = v->place->length;
   const double *x = point + v->place->offset;
   SEXP value = PROTECT(Rf_allocVector(TYPEOF(v->shape), (R_xlen_t)length));
@@ -30,8 +41,7 @@ static void bind(const r_conditional *v, const double *point) {
     for (size_t i = 0; i < length; i++)
       flags[i] = x[i] != 0;
   }
-  SHALLOW_DUPLICATE_ATTRIB(value, v->shape);
-  Rf_defineVar(v->symbol, value, v->env);
+  define(v, value, point);
   UNPROTECT(1);
 }
 
@@ -58,10 +68,15 @@ static bool call_conditional(const void *data, const double *point,
     bind(v->all + v->takes[i] - 1, point);
   SEXP value = PROTECT(Rf_eval(v->call, v->env));
   const bool usable = read_result(v, value, result);
+  *v->bound = NULL;
   if (!usable) {
     SEXP quoted = PROTECT(Rf_lang2(R_QuoteSymbol, value));
     Rf_eval(PROTECT(Rf_lang2(v->refuse, quoted)), R_BaseEnv);
     UNPROTECT(2);
+  } else if (!v->place->metropolis && TYPEOF(value) == TYPEOF(v->shape) &&
+             NO_REFERENCES(value)) {
+    /* A draw that nothing else holds needs no copy. */
+    define(v, value, point);
   }
   UNPROTECT(1);
   return usable;
@@ -75,6 +90,7 @@ static r_conditional read_conditional(SEXP description, size_t count) {
                            .call = list_element(description, "call"),
                            .env = list_element(description, "env"),
                            .refuse = list_element(description, "refuse"),
+                           .bound = run_alloc(1, sizeof(double *)),
                            .takes = INTEGER_RO(takes),
                            .take_count = (size_t)XLENGTH(takes)};
   input_require(TYPEOF(v.symbol) == SYMSXP && TYPEOF(v.env) == ENVSXP, "call");

@@ -253,3 +253,21 @@ test_that("a fit says when its chains shared one start", {
   expect_match(printed(1), "began at one point")
   expect_false(grepl("one point", printed(list(1, 2), chains = 2)))
 })
+
+test_that("a draw that is held elsewhere keeps its own attributes", {
+  held <- c(u = 1, v = 2)
+  conditionals <- list(
+    a = function() held,
+    b = function() structure(runif(2), class = "odd"),
+    c = function(a, b) {
+      stopifnot(identical(names(a), c("x", "y")), is.null(attributes(b)))
+      sum(a, b)
+    }
+  )
+  fit <- suppressWarnings(
+    gibbs(conditionals, init = list(a = c(x = 0, y = 0)), draws = 50, seed = 1)
+  )
+  draws <- as.matrix(fit)
+  expect_equal(draws[, "c"], rowSums(draws[, 1:4]))
+  expect_named(held, c("u", "v"))
+})
