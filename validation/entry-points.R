@@ -7,6 +7,9 @@ torture <- "torture" %in% commandArgs(trailingOnly = TRUE)
 routines <- names(getDLLRegisteredRoutines("ergodic")$.Call)
 calls <- rlang::rep_named(routines, 0)
 
+# A run with this warm-up is sent Ctrl-C.
+endless <- 2e9
+
 # The package's functions are moved under an environment with its own .Call().
 namespace <- asNamespace("ergodic")
 watcher <- new.env(parent = namespace)
@@ -17,6 +20,9 @@ watcher[[".Call"]] <- function(routine, ...) {
   if (routine$name == "run") {
     hooks <- c("on_turn", "on_pause")
     arguments[[4]][hooks] <- lapply(arguments[[4]][hooks], spared)
+    if (arguments[[4]]$warmup == endless) {
+      system(paste("(sleep 2; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+    }
   }
   watched <- calls[[routine$name]] <= 3 || routine$name == "run"
   before <- gctorture(torture && watched)
@@ -56,6 +62,15 @@ fails <- function(code) {
 }
 
 bowl <- function(x) -sum(x^2)
+
+# For routines that call it thousands of times: torture ends at the tenth.
+evaluations <- 0
+tiring_bowl <- function(x) {
+  evaluations <<- evaluations + 1
+  if (evaluations %% 10 == 0) gctorture(FALSE)
+  bowl(x)
+}
+
 fit <- brief("gibbs_normal", midge, likelihood = "t")
 invisible(watcher$probability(fit, y_new > theta))
 fit <- brief("gibbs_normal", midge)
@@ -78,7 +93,7 @@ invisible(watcher$predict.ergodic_fit(fit, type = "density"))
 invisible(watcher$model_family(fit$model)$log_lik(fit))
 invisible(watcher$em_mixture(faithful, 2, starts = 1))
 invisible(watcher$vb_mixture(faithful, 2, starts = 1))
-invisible(watcher$inverse_cdf(bowl)(0.3))
+invisible(watcher$inverse_cdf(tiring_bowl)(0.3))
 invisible(brief("gibbs", init = c(a = 0, b = 0), conditionals = list(
   a = \(b) rnorm(1, b / 2), b = step_metropolis(\(b, a) -(b - a / 2)^2)
 )))
@@ -86,9 +101,11 @@ invisible(watcher$free_memory())
 
 for (sampler in c("metropolis", "nuts")) {
   brief(sampler, bowl, c(1, 1), lower = 0, draws = 2000, warmup = 1000)
-  brief(sampler, bowl, 1, engine = "r", draws = 1, warmup = 0)
+  brief(sampler, tiring_bowl, 1, engine = "r")
   fails(brief(sampler, \(x) if (x > 1) stop() else -x^2, 0, draws = 1000))
+  fails(brief(sampler, bowl, rep(1, 20), warmup = endless))
 }
+fails(brief("gibbs_normal", midge, warmup = endless))
 walk <- function(f) {
   brief("metropolis", f, 0, engine = "r", proposal = proposal_normal(0.01))
 }
