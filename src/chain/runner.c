@@ -14,7 +14,7 @@ typedef struct {
   const run_plan *plan;
   uint64_t kept_before; /* draws that earlier runs kept */
   uint64_t goal, slice; /* the clock is read after each slice of iterations */
-  double deadline;
+  double deadline, seconds; /* the host's pauses are not counted */
   /* Many columns are filled from a worker's block, whole cache lines at a time.
    * A few are written at once, which overlaps with the next step. */
   double *blocks[MOST_THREADS];
@@ -122,11 +122,13 @@ static const chain *run_round(round_plan *round, size_t threads) {
   const bool attended = plan->sizes.long_steps && !plan->host.turn;
   round->threads = threads;
   for (bool level = false; !level;) {
-    round->deadline = seconds_now() + DEADLINE_SECONDS;
+    const double began = seconds_now();
+    round->deadline = began + DEADLINE_SECONDS;
     if (attended && job_begin(&round->job))
       plan->host.attend(&round->job);
     else
       advance_all(round);
+    round->seconds += seconds_now() - began;
     round->goal = plan->chains[0]->iteration;
     level = true;
     for (size_t i = 0; i < plan->chain_count; i++) {
@@ -166,17 +168,16 @@ const chain *run_chains(const run_plan *plan) {
   double expected_seconds = 0;
   while (first->iteration < last) {
     const uint64_t from = first->iteration;
-    const double began = seconds_now();
+    round.seconds = 1e-9;
     round.goal = clamp(from + length, 0, last);
     round.slice = clamp(length / 32, 1, 1024);
     const chain *failed = run_round(
         &round, expected_seconds > WORTH_A_THREAD_SECONDS ? threads : 1);
     if (failed)
       return failed;
-    const double taken = fmax(seconds_now() - began, 1e-9);
-    const double growth = fmin(ROUND_SECONDS / taken, 8);
+    const double growth = fmin(ROUND_SECONDS / round.seconds, 8);
     length = (uint64_t)ceil((double)(first->iteration - from) * growth);
-    expected_seconds = taken * growth;
+    expected_seconds = round.seconds * growth;
   }
   return NULL;
 }
