@@ -50,7 +50,7 @@ An iteration finds each component's share of each row,
 \deqn{r_{ij} \propto w_j N(y_i \mid \theta_j, \Sigma_j),}
 and sets \eqn{w_j}, \eqn{\theta_j} and \eqn{\Sigma_j} to the proportion, mean
 and covariance of the rows weighted by \eqn{r_{ij}}. That step crawls where
-components overlap. So after the first few, an iteration tries a quasi-Newton
+components overlap. So every other iteration tries a quasi-Newton
 leap (L-BFGS, with the step of EM as its first guess), and keeps it only if
 it gains. The log likelihood never falls.
 }

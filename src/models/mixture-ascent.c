@@ -8,8 +8,8 @@
 /* The first moves say little of the curvature near the optimum. */
 enum { MEMORY = 10, UNTAUGHT_MOVES = 3 };
 
-/* Below this share of its length, a leap is given up with what it rests on. */
-static const double LEAST_REACH = 0.01;
+/* Once leaps are cut below this share, the curvature is learnt afresh. */
+static const double LEAST_REACH = 0.5;
 
 /* Moments, their plain step, and the objective's gradient there. */
 typedef struct {
@@ -164,7 +164,10 @@ ascent ascend(const mixture_problem *problem, const double *start,
   memcpy(c.next, start, size * sizeof(double));
   double recent[3] = {-INFINITY, -INFINITY, -INFINITY};
   for (size_t i = 0; c.result.iterations < most && !c.result.converged; i++) {
-    if (!((c.remembered > 0 || c.reach > 1) && leap(&c))) {
+    /* A plain move damps what a leap stirs up. Without it, rounding errors can
+     * grow until they decide which optimum is reached. */
+    const bool due = i % 2 == 0 && (c.remembered > 0 || c.reach > 1);
+    if (!(due && leap(&c))) {
       if (c.result.iterations == most)
         break;
       plain_move(&c);

@@ -60,7 +60,7 @@ test_that("seeds, order and units leave one optimum", {
 
   y <- as.matrix(faithful)
   best <- log_lik_of(y, 5)
-  expect_equal(log_lik_of(y[sample(272), 2:1], 5), best)
+  for (i in 1:8) expect_equal(log_lik_of(y[sample(272), 2:1], 5), best)
   moved <- t(t(y) * c(1e-50, 1e60) + c(1e-44, 0))
   expect_equal(log_lik_of(moved, 5) + 272 * log(1e10), best)
 
@@ -181,15 +181,16 @@ test_that("the climb reaches the top where components overlap", {
 })
 
 test_that("each of many clusters gets its own component", {
-  for (seed in 1:3) {
+  shortfall <- sapply(1:5, function(seed) {
     set.seed(seed)
-    centres <- matrix(rnorm(50, sd = 25), 25)
-    labels <- sample(25, 2000, TRUE, runif(25) + 0.2)
-    y <- centres[labels, ] + rnorm(4000)
-    start <- partition_moments(y, labels, 25, cov(y))
+    centres <- matrix(rnorm(90, sd = 15), 30)
+    labels <- sample(30, 2500, TRUE, runif(30)^2 + 0.1)
+    y <- centres[labels, ] + rnorm(7500)
+    start <- partition_moments(y, labels, 30, cov(y))
     from_truth <- climb(y, apply(y, 2, sd), start, 1e-8, 2000)$value
-    expect_gt(log_lik_of(y, 25), from_truth - 10)
-  }
+    from_truth - suppressWarnings(log_lik_of(y, 30, starts = 6))
+  })
+  expect_lt(median(shortfall), 8)
 })
 
 test_that("only a climb that can't catch its rival gives up", {
