@@ -192,7 +192,7 @@ static void share_moves(tuning *t) {
 /* A parameter that the others don't explain travels as far alone as in the
  * walk, so it takes over most of its part of the walk's share. */
 static void share_solos(const walker *w) {
-  const double most = 0.8 * (1 - w->tuning->leap_share) / (double)w->dim;
+  const double most = 0.7 * (1 - w->tuning->leap_share) / (double)w->dim;
   for (size_t i = 0; i < w->dim; i++)
     w->solo_share[i] = most * pow(frame_axis(&w->frame, i, w->spare), 2);
 }

@@ -271,3 +271,11 @@ test_that("a draw that is held elsewhere keeps its own attributes", {
   expect_equal(draws[, "c"], rowSums(draws[, 1:4]))
   expect_named(held, c("u", "v"))
 })
+
+test_that("chains that take turns never see each other's values", {
+  fit <- suppressWarnings(gibbs(
+    list(a = \(b) b + 2, b = \(a) a - 1), init = list(c(b = -1), c(b = 999)),
+    chains = 2, draws = 100, warmup = 0
+  ))
+  expect_equal(c(as.array(fit, "a")), c(1:100, 1000 + 1:100))
+})

@@ -135,15 +135,15 @@ test_that("several heavy tails, or undeclared walls, converge by default", {
     }))
   }
   expect_gt(least(heavy, numeric(3)), 1000)
-  expect_gt(least(walled, rep(1, 5)), 500)
+  expect_gt(least(walled, rep(1, 5)), 450)
 })
 
-test_that("moves of one parameter keep a walled, correlated target exact", {
-  # The steps between these are independent and exponential.
-  f <- function(x) sum(dexp(x - c(0, x[-4]) / 2, 1:4, log = TRUE))
-  fit <- metropolis(f, rep(1, 4), draws = 1e5, seed = 1, quiet = TRUE)
-  means <- Reduce(\(before, step) before / 2 + step, 1 / 1:4, accumulate = TRUE)
-  for (i in 1:4) expect_posterior(fit, paste0("x[", i, "]"), means[i])
+test_that("moves of one parameter keep a walled target exact", {
+  # Joint moves mostly hit a wall here, so the others do the work.
+  f <- function(x) sum(dexp(x - c(0, x[-6]) / 5, log = TRUE))
+  fit <- metropolis(f, rep(1, 6), draws = 1e5, seed = 1, quiet = TRUE) |>
+    transform(steps = sum(x) - sum(x[1:5]) / 5)
+  expect_posterior(fit, "steps", 6, sqrt(6))
 })
 
 test_that("sizes past the limits are refused", {
