@@ -34,7 +34,8 @@
 #' @section Limits:
 #' Up to 100,000 parameters, and fewer with some [proposals]. With \eqn{d} of
 #' them, an adaptive chain works in about \eqn{56 d^2} bytes. Chains that would
-#' not fit in the free memory are refused.
+#' not fit in the free memory are refused. With many hundreds, an interrupt in
+#' warm-up may wait a few seconds for the proposal to be refitted.
 #'
 #' @param f A function whose first argument is the parameter vector, which has
 #'   the names of `init` on every call.

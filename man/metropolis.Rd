@@ -124,7 +124,8 @@ without a custom proposal.
 
 Up to 100,000 parameters, and fewer with some \link{proposals}. With \eqn{d} of
 them, an adaptive chain works in about \eqn{56 d^2} bytes. Chains that would
-not fit in the free memory are refused.
+not fit in the free memory are refused. With many hundreds, an interrupt in
+warm-up may wait a few seconds for the proposal to be refitted.
 }
 
 \examples{

@@ -113,7 +113,8 @@ low rank, which may be full for up to 128 parameters.
 \section{Limits}{
 
 Up to 100,000 parameters. A chain works in about 4 kB for each, and chains
-that would not fit in the free memory are refused.
+that would not fit in the free memory are refused. With tens of thousands, an
+interrupt in warm-up may wait a few seconds for the metric to be refitted.
 }
 
 \section{Warnings}{
