@@ -1,4 +1,4 @@
-# How the work on a fit grows: the time for each draw, or for each group, against
+# How the work on a fit grows: the time for each draw, or each group, against
 # the same on a fit a tenth of the size. Long fits are of two groups, with
 # 200,000 and 2,000,000 draws. Wide ones have 500 and 5,000 groups, with 2,000
 # draws. The table shows the worst three of each, and the mean of all.
