@@ -60,6 +60,16 @@ model_program <- function(model) {
   )
 }
 
+# For a function of a fit that runs it in stages, with one translation for all.
+with_program <- function(fit, f) {
+  if (identical(fit$model$engine, "compiled")) {
+    fit$model$inputs$program <- model_program(fit$model)
+  }
+  fit <- f(fit)
+  fit$model$inputs$program <- NULL
+  fit
+}
+
 abort_mismatch <- function(model, point) {
   abort(class = "ergodic_mismatch", c(
     "The translation of {.arg f} and R disagree at

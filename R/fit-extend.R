@@ -55,7 +55,8 @@ extend <- function(fit, draws = NULL, ess = NULL, ..., variables = NULL,
     draws <- draws %||% nrow(fit$draws)
     add_draws(fit, check_count(draws, max = room - nrow(fit$draws)))
   } else {
-    reach_ess(fit, check_positive(ess), wanted, max_draws)
+    ess <- check_positive(ess)
+    with_program(fit, \(fit) reach_ess(fit, ess, wanted, max_draws))
   }
   check_fit(mark_constant(fit))
 }
