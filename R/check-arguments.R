@@ -5,7 +5,7 @@ describe_value <- function(x) {
   if (is.null(x)) {
     "NULL"
   } else if (is.atomic(x) && length(x) == 1 && !is.object(x)) {
-    if (is.character(x)) encodeString(x, quote = "\"") else format(x)
+    if (is.character(x)) encodeString(shorten(x), quote = "\"") else format(x)
   } else {
     describe_kind(x)
   }
@@ -119,7 +119,7 @@ abort_unknown <- function(kind, name, known) {
   } else if (length(known) > 0) {
     "Choose from {.code {shorten(known, 20)}}."
   }
-  abort(c("There is no {kind} {.code {name}}.", i = hint))
+  abort(c("There is no {kind} {.code {shorten(name)}}.", i = hint))
 }
 
 check_names <- function(x, arg) {

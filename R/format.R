@@ -6,8 +6,12 @@ format_number <- function(x, digits = 4) {
   vapply(x, format, "", digits = digits, USE.NAMES = FALSE)
 }
 
-# The first few of a long list, for a message.
+# The first few of a long list, and the start of a long text, for a message.
 shorten <- function(x, most = 5) {
+  if (is.character(x)) {
+    long <- which(nchar(utils::head(x, most), allowNA = TRUE) > 200)
+    x[long] <- paste0(substr(x[long], 1, 200), "...")
+  }
   if (length(x) <= most) {
     return(x)
   }

@@ -251,20 +251,25 @@ observe_hierarchy <- function(fit, labels) {
   model <- fit$model
   group <- match(labels, model$data$labels)
   seen <- !is.na(group)
-  mean <- sd <- matrix(0, draw_count(fit), length(labels))
-  mean[, seen] <- needed_draws(fit, model$observation$mean[group[seen]])
-  sd[, seen] <- if (is.null(model$data$se)) {
-    needed_draws(fit, model$observation$sd[group[seen]])
-  } else {
-    rep(model$data$se[group[seen]], each = nrow(sd))
+  known <- function(group) {
+    list(
+      mean = needed_draws(fit, model$observation$mean[group]),
+      sd = if (is.null(model$data$se)) {
+        needed_draws(fit, model$observation$sd[group])
+      } else {
+        outer(rep(1, draw_count(fit)), model$data$se[group])
+      }
+    )
   }
-  if (!all(seen)) {
-    unseen <- unique(labels[!seen])
-    new <- draw_new_groups(fit, length(unseen))
-    mean[, !seen] <- new$mean[, match(labels[!seen], unseen)]
-    sd[, !seen] <- new$sd[, match(labels[!seen], unseen)]
+  if (all(seen)) {
+    return(known(group))
   }
-  list(mean = mean, sd = sd)
+  unseen <- unique(labels[!seen])
+  place <- ifelse(seen, cumsum(seen), sum(seen) + match(labels, unseen))
+  Map(
+    function(old, new) cbind(old, new)[, place, drop = FALSE],
+    known(group[seen]), draw_new_groups(fit, length(unseen))
+  )
 }
 
 draw_new_groups <- function(fit, count) {

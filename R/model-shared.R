@@ -25,6 +25,9 @@ some_groups <- function(groups, chosen) {
   if (length(chosen) < length(groups$n)) {
     label <- encodeString(groups$labels[chosen], quote = "\"")
     groups$where <- paste(" in group", label)
+    # Two vectors are labelled by their arguments.
+    by_argument <- is.null(groups$group_term) && identical(label, "\"x\"")
+    if (by_argument) groups$outcome <- "x"
   }
   reorder_groups(groups, chosen)
 }

@@ -147,7 +147,9 @@ spaced in rank.
 
 Rows with a missing value or a blank label are dropped, and counted in a
 message. Spaces around labels are removed. Infinite values, text and factors
-are errors. Values must lie below 1e90 in size, with a spread above 1e-90.
+are errors. A last row that looks like a total earns a warning, as do labels
+such as \code{"n/a"} and labels that differ only in case or spacing. Values must
+lie below 1e90 in size, with a spread above 1e-90.
 }
 
 \examples{

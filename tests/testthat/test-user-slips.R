@@ -105,3 +105,11 @@ test_that("draws that are not finite get advice that applies", {
     transform(fit, z = 1 / (difference > 0)), "draws that are not finite"
   )
 })
+
+test_that("a message names the right sample, and cuts a very long label", {
+  expect_refusal(
+    gibbs_compare(rep(5, 12), midge, variance = "unequal"), "`x` has no spread"
+  )
+  error <- expect_error(gibbs_normal(midge, keep = strrep("a", 1e6)))
+  expect_lt(nchar(conditionMessage(error)), 1000)
+})
