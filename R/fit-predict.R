@@ -46,11 +46,10 @@ predict_groups <- function(fit, newdata, type) {
 
 # Standard normal, or t with the recycled `df`. The package's own variates cost
 # a fraction of R's, and follow set.seed() through their stream.
-draw_errors <- function(count, df = NULL, stream = new_streams(1)[[1]]) {
+draw_errors <- function(count, df) {
+  stream <- .Call(C_streams, sample.int(2^51, 1), 1)[[1]]
   .Call(C_variates, stream, count, if (is.null(df)) 2L else 4L, df %||% 0)
 }
-
-new_streams <- function(count) .Call(C_streams, sample.int(2^51, 1), count)
 
 # The distribution of an observation from each labelled group: matrices `mean`
 # and `sd` with a row per draw and, for t errors, a `df` per draw.

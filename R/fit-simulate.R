@@ -62,12 +62,22 @@ replicate_groups <- function(fit, group, count) {
   parameters <- group_parameters(
     pick_draws(fit, picked), fit$model$data$labels[used]
   )
-  mean <- unname(parameters$mean)
-  sd <- unname(parameters$sd)
-  df <- parameters$df
-  streams <- new_streams(count)
-  lapply(seq_len(count), function(i) {
-    mean[i, ][group] +
-      sd[i, ][group] * draw_errors(length(group), df[i], streams[[i]])
-  })
+  # Small sets are made many at a time, to spare R's calls.
+  batch <- as.integer(seq_len(count) %/% ceiling(2^16 / length(group)))
+  split(seq_len(count), batch) |>
+    lapply(replicate_sets, parameters, group) |>
+    unlist(recursive = FALSE, use.names = FALSE)
+}
+
+# A data set for each of these rows of the parameters.
+replicate_sets <- function(sets, parameters, group) {
+  alone <- length(sets) == 1
+  by_row <- function(x) {
+    x <- t(unname(x[sets, , drop = FALSE]))
+    if (alone) x[group] else x[group, , drop = FALSE]
+  }
+  df <- rep(parameters$df[sets], each = length(group))
+  values <- by_row(parameters$mean) +
+    by_row(parameters$sd) * draw_errors(length(group) * length(sets), df)
+  if (alone) list(values) else lapply(seq_along(sets), \(i) values[, i])
 }

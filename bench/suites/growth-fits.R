@@ -1,7 +1,7 @@
 # How the work on a fit grows: the time for each draw, or each group, against
-# the same on a fit a tenth of the size. Long fits are of two groups, with
-# 200,000 and 2,000,000 draws. Wide ones have 500 and 5,000 groups, with 2,000
-# draws. The table shows the worst three of each, and the mean of all.
+# the same on a fit a tenth of the size. Long fits are of two groups, with one
+# and ten million draws. Wide ones have 2,000 and 20,000 groups, with 1,000
+# draws. The table shows the worst three methods of each, and the mean of all.
 measure <- source("bench/measure.R")$value
 
 drawn <- function(plot) {
@@ -17,7 +17,7 @@ methods <- alist(
   transform = transform(fit, gap = theta - mu), predict = predict(fit),
   simulate = simulate(fit, 100), extend = extend(fit), coef = coef(fit),
   vcov = vcov(fit, c("mu", "sigma")), confint = confint(fit),
-  glance = generics::glance(fit), as_draws = posterior::as_draws(fit),
+  as_draws = posterior::as_draws(fit),
   as_draws_rvars = posterior::as_draws_rvars(fit),
   as.mcmc.list = coda::as.mcmc.list(fit), plot = drawn(plot(fit)),
   `trace plot` = drawn(plot(fit, "trace"))
@@ -26,14 +26,16 @@ methods <- alist(
 sampled <- function(sampler, groups, draws) {
   group <- gl(groups, 20)
   rows <- data.frame(group, y = rnorm(groups)[group] + rnorm(length(group)))
-  sampler(y ~ group, rows, draws = draws, cores = 1, quiet = TRUE)
+  suppressWarnings(
+    sampler(y ~ group, rows, draws = draws, cores = 1, quiet = TRUE)
+  )
 }
 
 growth <- function(shape, fit_of_size) {
   seconds <- vapply(c(1, 10), FUN.VALUE = numeric(length(methods)), \(size) {
     inputs <- list(fit = fit_of_size(size))
     vapply(methods, FUN.VALUE = 0, function(call) {
-      measure$seconds(\() eval(call, inputs), times = 3, budget = 0.5)
+      measure$seconds(\() suppressWarnings(eval(call, inputs)), 3, 0.5)
     })
   })
   ratios <- 10 * seconds[, 1] / seconds[, 2]
@@ -51,6 +53,6 @@ growth <- function(shape, fit_of_size) {
 }
 
 rbind(
-  growth("2,000,000 draws", \(size) sampled(gibbs_compare, 2, 5e4 * size)),
-  growth("5,000 groups", \(size) sampled(gibbs_hierarchical, 500 * size, 500))
+  growth("10 million draws", \(size) sampled(gibbs_compare, 2, 25e4 * size)),
+  growth("20,000 groups", \(size) sampled(gibbs_hierarchical, 2000 * size, 250))
 )

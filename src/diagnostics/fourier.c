@@ -70,12 +70,12 @@ void lagged_products(const double *x, size_t length, size_t count, isa set,
   for (size_t j = 0; j < count; j += 2) {
     pad(z.re, size, x + j * length, length);
     pad(z.im, size, x + (j + 1) * length, length);
-    FOR_ISA(set, transform_to_scrambled)(z, size, &roots);
+    FOR_ISA(set, transform_to_scrambled)(z.re, z.im, size, &roots);
     for (size_t i = 0; i < size; i++)
       power.re[i] += z.re[i] * z.re[i] + z.im[i] * z.im[i];
   }
   memset(power.im, 0, size * sizeof *work);
-  FOR_ISA(set, transform_from_scrambled)(power, size, &roots);
+  FOR_ISA(set, transform_from_scrambled)(power.re, power.im, size, &roots);
   for (size_t lag = 0; lag < length; lag++)
     work[lag] *= 1 / (double)size;
 }

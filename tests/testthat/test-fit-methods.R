@@ -52,6 +52,13 @@ test_that("each replicate comes from one draw of the parameters", {
   expect_quantiles(colMeans(sets), \(p) mean(midge) + scale * qt(p, 8))
 })
 
+test_that("a replicate with t errors keeps to its draw's degrees of freedom", {
+  mixed <- gibbs_normal(qnorm(ppoints(1000)), likelihood = "t", seed = 1)
+  mixed$draws[, , "nu"] <- c(1, 1e6)
+  wild <- vapply(simulate(mixed, 400, seed = 1), \(y) max(abs(y)) > 7, TRUE)
+  expect_lt(abs(mean(wild) - 0.5), 4.5 * 0.5 / sqrt(400))
+})
+
 test_that("replicates follow the rows, and the seed behaves as R's does", {
   data <- data.frame(y = c(100, 1, NA, 101, 2, 102), g = c("b", "a"))
   data$g <- ifelse(data$y > 50, "b", "a")
