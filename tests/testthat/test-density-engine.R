@@ -68,6 +68,7 @@ test_that("translated chains do not depend on the number of cores", {
 })
 
 test_that("both samplers converge and agree on the thirty densities", {
+  skip_if_not_installed("MASS")
   cases <- withr::with_preserve_seed(
     source(test_path("fixtures", "densities.R"), local = TRUE)$value
   )

@@ -75,6 +75,7 @@ test_that("replicates follow the rows, and the seed behaves as R's does", {
 })
 
 test_that("a fit shows no progress inside knitr", {
+  skip_if_not_installed("knitr")
   withr::local_options(knitr.in.progress = TRUE)
   controls <- list(warmup = 0, thin = 1, draws = 10, quiet = FALSE)
   report <- progress_reporter(0, controls, environment())
