@@ -41,7 +41,7 @@ sort_labels <- function(values) {
 
 # as.character() keeps 15 digits, which would merge long identifiers.
 spell_numbers <- function(values, name) {
-  whole <- is.finite(values) & values == round(values)
+  whole <- is.finite(values) & is_whole(values)
   exact <- whole & abs(values) < 2^53
   if (any(whole & !exact)) {
     warn(c(

@@ -257,15 +257,3 @@ telling_points <- function(fit, watched) {
   rows <- unname(do.call(rbind, rows))
   list(points = rows[, -(size + 1), drop = FALSE], values = rows[, size + 1])
 }
-
-# `doubles` is about what one chain needs for its work, apart from its draws.
-check_chain_memory <- function(doubles, chains) {
-  needed <- 8 * doubles * chains
-  if (needed > 2^28 && needed > free_memory(collect = TRUE)) {
-    abort(c(
-      "The chains would need {format_number(needed / 1e9, 3)} GB of memory to
-       work in, which is more than is free.",
-      i = "Ask for fewer {.arg chains}."
-    ))
-  }
-}

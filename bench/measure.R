@@ -13,6 +13,13 @@ list(
     min(taken)
   },
 
+  # A plot costs little until it is drawn.
+  drawn = function(plot) {
+    grDevices::pdf(NULL)
+    on.exit(grDevices::dev.off())
+    print(plot)
+  },
+
   # The smallest bulk effective sample size in an iteration x chain x variable
   # array, or in one chain's iteration x variable matrix.
   smallest_ess = function(draws) {

@@ -3,12 +3,7 @@
 # and ten million draws. Wide ones have 2,000 and 20,000 groups, with 1,000
 # draws. The table shows the worst three methods of each, and the mean of all.
 measure <- source("bench/measure.R")$value
-
-drawn <- function(plot) {
-  grDevices::pdf(NULL)
-  on.exit(grDevices::dev.off())
-  print(plot)
-}
+drawn <- measure$drawn
 
 methods <- alist(
   print = utils::capture.output(fit), summary = summary(fit),

@@ -5,12 +5,7 @@
 # otherwise plain R. Peers get their own format for free. Plots are built and
 # drawn to a null device, and the large ones are also held to 2 seconds.
 measure <- source("bench/measure.R")$value
-
-drawn <- function(plot) {
-  grDevices::pdf(NULL)
-  on.exit(grDevices::dev.off())
-  print(plot)
-}
+drawn <- measure$drawn
 
 # Each case is ergodic's call, the peer's name, and the peer's call.
 decision_cases <- alist(
