@@ -16,7 +16,8 @@ run_threads <- function(model, chains, controls) {
     on_turn = seeds$turn,
     on_pause = function(saved) {
       reached <<- seeds$attach(saved)
-      progress(saved[[1]]$iteration)
+      # An interrupt within cli would leave the bar half drawn.
+      suspendInterrupts(progress(saved[[1]]$iteration))
     }
   ))
   out <- new.env()

@@ -155,9 +155,11 @@ test_that("a long climb stops promptly when asked to", {
   set.seed(6)
   y <- matrix(rnorm(2e5), ncol = 2)
   start <- partition_moments(y, rep(1:50, 2000), 50, cov(y))
-  setTimeLimit(elapsed = 0.2, transient = TRUE)
   withr::defer(setTimeLimit())
-  expect_error(climb(y, c(1, 1), start, 0, 1e4), "time limit")
+  expect_error(regexp = "time limit", {
+    setTimeLimit(elapsed = 0.2, transient = TRUE)
+    climb(y, c(1, 1), start, 0, 1e4)
+  })
 })
 
 test_that("the climb reaches the top where components overlap", {

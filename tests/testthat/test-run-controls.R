@@ -106,20 +106,24 @@ test_that("a long run shows progress, and an interrupt ends it cleanly", {
   session <- callr::r_session$new()
   withr::defer(session$close())
   session$call(function() {
-    started <- function(progress) {
-      if (grepl("left", conditionMessage(progress))) {
-        tools::pskill(Sys.getpid(), tools::SIGINT)
-      }
+    shown <- 0
+    press_once <- function(progress) {
+      is_bar <- grepl("sampling.*left", conditionMessage(progress))
+      if (is_bar && shown == 0) tools::pskill(Sys.getpid(), tools::SIGINT)
+      shown <<- shown + is_bar
+      # R looks for an interrupt in here, while the bar is half drawn.
+      for (i in 1:1e5) i
     }
     cut <- withCallingHandlers(
       suppressWarnings(ergodic::gibbs_normal(1:9, draws = 1e5, thin = 1e5)),
-      message = started
+      message = press_once
     )
-    list(cut = cut, after = ergodic::gibbs_normal(1:9))
+    list(cut = cut, shown = shown, after = ergodic::gibbs_normal(1:9))
   })
   expect_equal(session$poll_process(60000), "ready")
   fits <- session$read()$result
   expect_true(fits$cut$interrupted)
+  expect_equal(fits$shown, 1)
   expect_false(anyNA(summary(fits$cut)$mean))
   expect_equal(dim(as.array(fits$after)), c(2500, 4, 3))
 })

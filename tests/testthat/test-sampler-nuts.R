@@ -187,7 +187,8 @@ test_that("an interrupt does not wait for a path to end", {
     ergodic::compile_density(f, y = 1:9, init = c(0, 0))
     system(sprintf("(sleep 2; kill -INT %d) &", Sys.getpid()))
     cut <- tryCatch(interrupt = class, ergodic::nuts(
-      f, y = sin(1:5000), init = c(0, 0), warmup = 0, max_treedepth = 20
+      f, y = sin(1:5000), init = c(0, 0), warmup = 0, max_treedepth = 20,
+      seed = 1 # With a few seeds, every chain's first path turns at once.
     ))
     list(cut = cut, after = ergodic::nuts(\(x) -x^2, 1))
   })
