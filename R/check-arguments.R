@@ -129,3 +129,5 @@ check_names <- function(x, arg) {
     abort("{.arg {arg}} names {.code {shorten(repeated)}} more than once.")
   }
 }
+
+is_whole <- function(x) x == round(x)

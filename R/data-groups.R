@@ -6,6 +6,7 @@
 #                            `y`, and `group` as a factor or one label. They are
 #                            the user's vectors, not copies.
 # group_term                 The right side of the formula, if it has groups.
+# sources                    For two separate samples, each label's argument.
 new_groups <- function(labels, n, mean, squares, outcome = "y", rows = NULL,
                        group_term = NULL) {
   variance <- squares / pmax(n, 1)

@@ -18,7 +18,8 @@ label_column <- function(x, name, quiet) {
 as_factor <- function(x, name) {
   values <- sort_labels(unique(plain_column(x)))
   labels <- if (is.double(x) && !is.object(x)) {
-    spell_numbers(values, name)
+    warn_long_numbers(values, name)
+    spell_numbers(values)
   } else {
     as.character(values)
   }
@@ -40,18 +41,19 @@ sort_labels <- function(values) {
 }
 
 # as.character() keeps 15 digits, which would merge long identifiers.
-spell_numbers <- function(values, name) {
-  whole <- is.finite(values) & is_whole(values)
-  exact <- whole & abs(values) < 2^53
-  if (any(whole & !exact)) {
+spell_numbers <- function(values) {
+  exact <- is.finite(values) & is_whole(values) & abs(values) < 2^53
+  replace(sprintf("%.0f", values + 0), !exact, as.character(values[!exact]))
+}
+
+warn_long_numbers <- function(values, name) {
+  if (any(is.finite(values) & abs(values) >= 2^53)) {
     warn(c(
       "{.arg {name}} has numbers too long to hold exactly, so different labels
        may have become one.",
       i = "Read it as text, with {.arg colClasses}."
     ))
   }
-  labels <- sprintf("%.0f", values + 0)
-  replace(labels, !exact, as.character(values[!exact]))
 }
 
 # Unlike trimws(), it reads a run of spaces within a label only once.

@@ -44,14 +44,18 @@ outcome_labels <- function(y, arg) {
   if (length(dim(y)) < 2) "y" else column_labels(colnames(y), ncol(y), arg)
 }
 
-# A column with no name goes by its position.
-column_labels <- function(names, p, arg) {
+check_column_count <- function(p, arg) {
   if (p > most_columns) {
     abort(
       "{.arg {arg}} has {format_count(p)} columns, and the limit is
        {most_columns}."
     )
   }
+}
+
+# A column with no name goes by its position.
+column_labels <- function(names, p, arg) {
+  check_column_count(p, arg)
   labels <- as.character(seq_len(p))
   named <- which(!is.na(names) & nzchar(names))
   labels[named] <- names[named]

@@ -108,8 +108,6 @@ positive_until <- function(model, start, i, side) {
   "other"
 }
 
-is_whole <- function(x) x == round(x)
-
 # R's discrete densities accept a value within 1e-7 of a whole number, and an
 # adaptive chain would shrink to mix happily within that.
 check_continuous <- function(model, start) {

@@ -82,8 +82,12 @@ draws_at <- function(fit, positions) {
 
 # The draws of variables that a method needs, with a column for each name.
 needed_draws <- function(fit, variables) {
-  draws <- draw_column(fit, kept_positions(fit, variables))
-  dim(draws) <- c(draw_count(fit), length(variables))
+  draw_matrix(fit, kept_positions(fit, variables))
+}
+
+draw_matrix <- function(fit, positions) {
+  draws <- draw_column(fit, positions)
+  dim(draws) <- c(draw_count(fit), length(positions))
   draws
 }
 

@@ -37,25 +37,36 @@ predict_groups <- function(fit, newdata, type) {
   check_choice(type, "draws")
   labels <- new_labels(fit$model$data, newdata)
   check_memory(draw_count(fit), 4 * length(labels), "newdata")
-  parameters <- group_parameters(fit, labels)
-  new <- parameters$mean +
-    parameters$sd * draw_errors(length(parameters$mean), parameters$df)
+  new <- .Call(C_observations, new_stream(), observe_groups(fit, labels))
+  dim(new) <- c(draw_count(fit), length(labels))
   dimnames(new) <- list(NULL, labels)
   new
 }
 
-# Standard normal, or t with the recycled `df`. The package's own variates cost
-# a fraction of R's, and follow set.seed() through their stream.
-draw_errors <- function(count, df) {
-  stream <- .Call(C_streams, sample.int(2^51, 1), 1)[[1]]
-  .Call(C_variates, stream, count, if (is.null(df)) 2L else 4L, df %||% 0)
+# The package's own variates cost a fraction of R's, and follow set.seed()
+# through their stream.
+new_stream <- function() .Call(C_streams, sample.int(2^51, 1), 1)[[1]]
+
+# Standard normal, or t with the recycled `df`.
+draw_errors <- function(count, df = NULL) {
+  .Call(C_variates, new_stream(), count, if (is.null(df)) 2L else 4L, df %||% 0)
 }
 
-# The distribution of an observation from each labelled group: matrices `mean`
-# and `sd` with a row per draw and, for t errors, a `df` per draw.
-group_parameters <- function(fit, labels) {
+# The distribution of an observation from each labelled group: an array of
+# `draws`, each group's `mean` and `sd` as positions among its variables and,
+# for t errors, a `df` per draw.
+observe_groups <- function(fit, labels) {
   observe <- model_family(fit$model)$observe %||% observe_known_groups
   observe(fit, labels)
+}
+
+# The same, with `mean` and `sd` as matrices that have a row per draw.
+group_parameters <- function(fit, labels) {
+  observed <- observe_groups(fit, labels)
+  list(
+    mean = draw_matrix(observed, observed$mean),
+    sd = draw_matrix(observed, observed$sd), df = observed$df
+  )
 }
 
 observe_known_groups <- function(fit, labels) {
@@ -66,8 +77,8 @@ observe_known_groups <- function(fit, labels) {
     abort_unknown("`newdata` group", labels[is.na(group)][1], known)
   }
   list(
-    mean = needed_draws(fit, observation$mean[group]),
-    sd = needed_draws(fit, observation$sd[group]),
+    draws = fit$draws, mean = kept_positions(fit, observation$mean[group]),
+    sd = kept_positions(fit, observation$sd[group]),
     df = if (!is.null(observation$df)) c(needed_draws(fit, observation$df))
   )
 }
@@ -87,6 +98,7 @@ new_labels <- function(data, newdata) {
     abort_argument("newdata", "group labels or a data frame", newdata)
   }
   if (is.numeric(newdata) && !is.object(newdata)) {
+    warn_long_numbers(newdata, "newdata")
     return(number_labels(newdata, data$labels))
   }
   trim_labels(as.character(plain_column(newdata)))

@@ -125,11 +125,11 @@ names_positions <- function(index, labels) {
 
 # A number picks its label however that is written: "100000", "1e+05" or "007".
 number_labels <- function(index, labels) {
-  text <- as.character(index)
-  absent <- !text %in% labels
-  numbers <- as.double(index[absent])
-  found <- match(numbers, suppressWarnings(as.double(labels)))
-  text[absent] <- ifelse(is.na(found), sprintf("%.15g", numbers), labels[found])
+  index <- as.double(index)
+  text <- spell_numbers(index)
+  absent <- which(!text %in% labels)
+  found <- match(index[absent], suppressWarnings(as.double(labels)))
+  text[absent] <- ifelse(is.na(found), text[absent], labels[found])
   text[is.na(index)] <- NA
   text
 }

@@ -141,6 +141,7 @@ bind_two <- function(first, second) {
   }
   groups <- bind_groups(first, second)
   groups$se <- c(first$se, second$se)
+  groups$sources <- stats::setNames(list("x", "y"), groups$labels[1:2])
   groups
 }
 

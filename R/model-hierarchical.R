@@ -248,28 +248,25 @@ observe_hierarchy <- function(fit, labels) {
   if (anyNA(labels) || !all(nzchar(labels))) {
     abort("{.arg newdata} has missing or blank labels.")
   }
-  model <- fit$model
-  group <- match(labels, model$data$labels)
-  seen <- !is.na(group)
-  known <- function(group) {
-    list(
-      mean = needed_draws(fit, model$observation$mean[group]),
-      sd = if (is.null(model$data$se)) {
-        needed_draws(fit, model$observation$sd[group])
-      } else {
-        outer(rep(1, draw_count(fit)), model$data$se[group])
-      }
-    )
+  known <- fit$model$data$labels
+  se <- fit$model$data$se
+  if (all(labels %in% known) && is.null(se)) {
+    return(observe_known_groups(fit, labels))
   }
-  if (all(seen)) {
-    return(known(group))
+  seen <- which(known %in% labels)
+  unseen <- setdiff(labels, known)
+  new <- if (length(unseen) > 0) draw_new_groups(fit, length(unseen))
+  variables <- fit$model$observation
+  sd <- if (is.null(se)) {
+    needed_draws(fit, variables$sd[seen])
+  } else {
+    rep(se[seen], each = draw_count(fit))
   }
-  unseen <- unique(labels[!seen])
-  place <- ifelse(seen, cumsum(seen), sum(seen) + match(labels, unseen))
-  Map(
-    function(old, new) cbind(old, new)[, place, drop = FALSE],
-    known(group[seen]), draw_new_groups(fit, length(unseen))
-  )
+  draws <- c(needed_draws(fit, variables$mean[seen]), new$mean, sd, new$sd)
+  count <- length(seen) + length(unseen)
+  dim(draws) <- c(draw_count(fit), 1, 2 * count)
+  place <- match(labels, c(known[seen], unseen))
+  list(draws = draws, mean = place, sd = count + place)
 }
 
 draw_new_groups <- function(fit, count) {
@@ -278,10 +275,9 @@ draw_new_groups <- function(fit, count) {
   sd <- if (!is.null(fit$model$inputs$nu0)) {
     sqrt(draws("nu0") * draws("sigma2_0") / stats::rchisq(size, draws("nu0")))
   } else if (is.null(fit$model$data$se)) {
-    draws("sigma")
+    rep(draws("sigma"), count)
   } else {
-    0
+    numeric(size)
   }
-  mean <- stats::rnorm(size, draws("mu"), draws("tau"))
-  lapply(list(mean = mean, sd = sd), matrix, draw_count(fit), count)
+  list(mean = draws("mu") + draws("tau") * draw_errors(size), sd = sd)
 }

@@ -23,11 +23,9 @@ where_spread <- function(groups) {
 # The summaries of some of the groups.
 some_groups <- function(groups, chosen) {
   if (length(chosen) < length(groups$n)) {
-    label <- encodeString(groups$labels[chosen], quote = "\"")
-    groups$where <- paste(" in group", label)
-    # Two vectors are labelled by their arguments.
-    by_argument <- is.null(groups$group_term) && identical(label, "\"x\"")
-    if (by_argument) groups$outcome <- "x"
+    label <- groups$labels[chosen]
+    groups$where <- paste(" in group", encodeString(label, quote = "\""))
+    groups$outcome <- groups$sources[[label]] %||% groups$outcome
   }
   reorder_groups(groups, chosen)
 }

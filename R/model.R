@@ -30,7 +30,7 @@ new_model <- function(family, kernel, inputs, blocks, title, description,
 # explain(model, point)    Raises the error for a step that failed at `point`.
 # check(fit)               Warns of what the convergence check can't see.
 # report(fit)              More lines for print().
-# observe(fit, labels)     See group_parameters().
+# observe(fit, labels)     See observe_groups().
 # predict(fit, newdata, type), simulate(fit, nsim), log_lik(fit), nobs(fit)
 #                          For data that are not one outcome in groups.
 # evidence                 For savage_dickey().

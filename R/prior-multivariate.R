@@ -80,7 +80,7 @@ prior_dirichlet <- function(alpha, ...) {
 
 check_prior_matrix <- function(x, arg = deparse(substitute(x))) {
   check_supplied(x, arg)
-  column_labels(NULL, NCOL(x), arg)
+  check_column_count(NCOL(x), arg)
   check_covariance(x, arg)
 }
 

@@ -50,6 +50,7 @@ SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient);
 SEXP r_describe_machine(void);
 SEXP r_streams(SEXP seed, SEXP count);
 SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters);
+SEXP r_observations(SEXP saved, SEXP groups);
 SEXP r_run(SEXP name, SEXP model_inputs, SEXP chains, SEXP settings, SEXP out);
 SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings);
 SEXP r_effective_size(SEXP draws, SEXP chains);
@@ -72,6 +73,7 @@ static const R_CallMethodDef routines[] = {
   {"describe_machine", (DL_FUNC)(void (*)(void))r_describe_machine, 0},
   {"streams", (DL_FUNC)(void (*)(void))r_streams, 2},
   {"variates", (DL_FUNC)(void (*)(void))r_variates, 4},
+  {"observations", (DL_FUNC)(void (*)(void))r_observations, 2},
   {"run", (DL_FUNC)(void (*)(void))r_run, 5},
   {"summarise", (DL_FUNC)(void (*)(void))r_summarise, 3},
   {"effective_size", (DL_FUNC)(void (*)(void))r_effective_size, 2},

@@ -73,6 +73,7 @@ tiring_bowl <- function(x) {
 
 fit <- brief("gibbs_normal", midge, likelihood = "t")
 invisible(watcher$probability(fit, y_new > theta))
+invisible(watcher$simulate.ergodic_fit(fit))
 fit <- brief("gibbs_normal", midge)
 invisible(watcher$summarise_array(array(cumsum(rnorm(600)), c(300, 2, 1))))
 invisible(suppressWarnings(watcher$extend(fit, draws = 4)))

@@ -3,22 +3,32 @@
 
 #include "r/values.h"
 
+R_xlen_t draw_count(SEXP draws) {
+  SEXP dim = Rf_getAttrib(draws, R_DimSymbol);
+  input_require(TYPEOF(draws) == REALSXP && Rf_length(dim) == 3, "draws");
+  return (R_xlen_t)INTEGER(dim)[0] * INTEGER(dim)[1];
+}
+
+const double *variable_draws(SEXP draws, SEXP positions, R_xlen_t index) {
+  input_require(TYPEOF(positions) == INTSXP && index < XLENGTH(positions),
+                "variables");
+  const R_xlen_t size = draw_count(draws);
+  const int position = INTEGER_ELT(positions, index);
+  input_require(position >= 1 &&
+                    position <= INTEGER(Rf_getAttrib(draws, R_DimSymbol))[2],
+                "variables");
+  return REAL_RO(draws) + (position - 1) * size;
+}
+
 /* The first `count` draws of each of the variables at `positions`, end to end.
  */
 SEXP r_slices(SEXP draws, SEXP positions, SEXP count) {
-  SEXP dim = Rf_getAttrib(draws, R_DimSymbol);
-  input_require(TYPEOF(draws) == REALSXP && Rf_length(dim) == 3, "draws");
-  input_require(TYPEOF(positions) == INTSXP, "variables");
-  const R_xlen_t slice = (R_xlen_t)INTEGER(dim)[0] * INTEGER(dim)[1];
-  const R_xlen_t size = Rf_asInteger(count);
-  input_require(size > 0 && size <= slice, "draws");
-  SEXP slices = PROTECT(new_long_reals(size * XLENGTH(positions)));
-  for (R_xlen_t j = 0; j < XLENGTH(positions); j++) {
-    const int position = INTEGER_ELT(positions, j);
-    input_require(position >= 1 && position <= INTEGER(dim)[2], "variables");
-    memcpy(REAL(slices) + j * size, REAL_RO(draws) + (position - 1) * slice,
+  const R_xlen_t size = Rf_asInteger(count), variables = Rf_xlength(positions);
+  input_require(size > 0 && size <= draw_count(draws), "draws");
+  SEXP slices = PROTECT(new_long_reals(size * variables));
+  for (R_xlen_t j = 0; j < variables; j++)
+    memcpy(REAL(slices) + j * size, variable_draws(draws, positions, j),
            (size_t)size * sizeof(double));
-  }
   UNPROTECT(1);
   return slices;
 }

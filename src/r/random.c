@@ -1,6 +1,15 @@
 #include "r/values.h"
 #include "random/variates.h"
 
+stream stream_from(SEXP saved) {
+  input_require(TYPEOF(saved) == RAWSXP && XLENGTH(saved) == STREAM_BYTES,
+                "stream");
+  const stream rng = stream_load(RAW(saved));
+  const uint64_t *word = rng.word;
+  input_require((word[0] | word[1] | word[2] | word[3]) != 0, "stream");
+  return rng;
+}
+
 /* A list of `count` saved streams that never overlap. */
 SEXP r_streams(SEXP seed, SEXP count) {
   stream rng = stream_from_seed((uint64_t)(int64_t)Rf_asReal(seed));
@@ -28,11 +37,9 @@ static double variate(stream *rng, int kind, double parameter) {
 /* Variates from a saved stream. `parameters`, which is recycled, holds gamma
  * shapes or t degrees of freedom. */
 SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters) {
-  input_require(TYPEOF(saved) == RAWSXP && XLENGTH(saved) == STREAM_BYTES,
-                "stream");
   input_require(TYPEOF(parameters) == REALSXP && XLENGTH(parameters) > 0,
                 "parameters");
-  stream rng = stream_load(RAW(saved));
+  stream rng = stream_from(saved);
   const int which = Rf_asInteger(kind);
   const double *parameter = REAL_RO(parameters);
   const R_xlen_t n = (R_xlen_t)Rf_asReal(count), cycle = XLENGTH(parameters);
@@ -41,4 +48,28 @@ SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters) {
   for (R_xlen_t i = 0, j = 0; i < n; i++, j = j + 1 < cycle ? j + 1 : 0)
     x[i] = variate(&rng, which, parameter[j]);
   return variates;
+}
+
+/* A new observation for each draw and group; see observe_groups() in R. It
+ * reads the parameters in place, as copies would cost more than the variates.
+ */
+SEXP r_observations(SEXP saved, SEXP groups) {
+  stream rng = stream_from(saved);
+  SEXP draws = list_element(groups, "draws"), df = list_element(groups, "df");
+  SEXP means = list_element(groups, "mean"), sds = list_element(groups, "sd");
+  const R_xlen_t size = draw_count(draws), count = Rf_xlength(means);
+  const bool normal = Rf_isNull(df);
+  input_require(normal || (Rf_isReal(df) && XLENGTH(df) == size), "nu");
+  const double *nu = normal ? NULL : REAL_RO(df);
+  SEXP observations = PROTECT(new_long_reals(size * count));
+  for (R_xlen_t j = 0; j < count; j++) {
+    const double *mean = variable_draws(draws, means, j);
+    const double *sd = variable_draws(draws, sds, j);
+    double *y = REAL(observations) + j * size;
+    for (R_xlen_t i = 0; i < size; i++)
+      y[i] = mean[i] + sd[i] * (normal ? random_normal(&rng)
+                                       : variate(&rng, STUDENT, nu[i]));
+  }
+  UNPROTECT(1);
+  return observations;
 }

@@ -37,12 +37,7 @@ static SEXP new_reals(const double *x, size_t length) {
 static chain *load_chain(SEXP saved, const kernel_sizes *sizes) {
   inputs in = inputs_from(saved);
   chain *c = run_alloc(1, sizeof *c);
-  SEXP bytes = list_element(saved, "stream");
-  input_require(TYPEOF(bytes) == RAWSXP && XLENGTH(bytes) == STREAM_BYTES,
-                "stream");
-  c->rng = stream_load(RAW(bytes));
-  const uint64_t *word = c->rng.word;
-  input_require((word[0] | word[1] | word[2] | word[3]) != 0, "stream");
+  c->rng = stream_from(list_element(saved, "stream"));
   c->iteration = input_count(&in, "iteration", MOST_ITERATIONS);
   c->work = run_alloc(sizes->work, 1);
   c->state = run_alloc(sizes->state, sizeof(double));

@@ -61,6 +61,17 @@ test_that("an unseen label is a new group", {
   expect_posterior(fit, "known", 0, 1)
 })
 
+test_that("unseen labels that differ in the 16th digit stay apart", {
+  withr::local_seed(1)
+  fit <- run_sampler("hierarchical")
+  new <- predict(fit, 1234567890123456 + c(0, 1))
+  expect_equal(colnames(new), c("1234567890123456", "1234567890123457"))
+  draws <- as.data.frame(fit)
+  gap <- (new[, 1] - new[, 2]) / sqrt(2 * (draws$tau2 + draws$sigma2))
+  expect_lt(abs(mean(gap^2) - 1), 4.5 * sqrt(2 / length(gap)))
+  expect_warning(predict(fit, 1e17), "too long")
+})
+
 test_that("the outcomes of one new row are drawn together", {
   withr::local_seed(1)
   fit <- transform(

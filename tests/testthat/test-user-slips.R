@@ -1,8 +1,4 @@
 # Slips that people make at the console, and what they are told.
-expect_told <- function(code, words) {
-  testthat::expect_error(code, words, fixed = TRUE, class = "ergodic_error")
-}
-
 schools <- gibbs_compare(score ~ school, math_scores, draws = 500, seed = 1)
 
 test_that("a comparison that R reads as an assignment is refused", {
@@ -11,8 +7,8 @@ test_that("a comparison that R reads as an assignment is refused", {
     "(difference<-1)|(difference>1)", "sum(theta<-1) > 0"
   )
   for (expr in lapply(typed, str2lang)) {
-    expect_told(do.call(probability, list(schools, expr)), "`< -`")
-    expect_told(do.call(transform, list(schools, far = expr)), "`< -`")
+    expect_refusal(do.call(probability, list(schools, expr)), "`< -`")
+    expect_refusal(do.call(transform, list(schools, far = expr)), "`< -`")
   }
   braced <- probability(schools, {
     size <- abs(difference)
@@ -22,42 +18,42 @@ test_that("a comparison that R reads as an assignment is refused", {
 })
 
 test_that("an unknown argument is named", {
-  expect_told(probability(schools, mu > 0, level = 0.9), "`level`")
-  expect_told(savage_dickey(schools, "mu", null = 0), "`null`")
-  expect_told(acceptance_rate(schools, chain = 1), "`chain`")
-  expect_told(prior_flat(lower = 0), "`lower`")
-  expect_told(prior_jeffreys(df = 1), "`df`")
-  expect_told(prior_fixed(1, sd = 2), "`sd`")
+  expect_refusal(probability(schools, mu > 0, level = 0.9), "`level`")
+  expect_refusal(savage_dickey(schools, "mu", null = 0), "`null`")
+  expect_refusal(acceptance_rate(schools, chain = 1), "`chain`")
+  expect_refusal(prior_flat(lower = 0), "`lower`")
+  expect_refusal(prior_jeffreys(df = 1), "`df`")
+  expect_refusal(prior_fixed(1, sd = 2), "`sd`")
 })
 
 test_that("columns named outside a formula, or without data, are explained", {
-  expect_told(gibbs_normal(score, data = math_scores), "`score ~ 1`")
-  expect_told(gibbs_normal(log(score), math_scores), "`log(score) ~ 1`")
-  expect_told(gibbs_compare(score, school, math_scores), "`score ~ group`")
-  expect_told(gibbs_hierarchical(score, math_scores), "`score ~ group`")
+  expect_refusal(gibbs_normal(score, data = math_scores), "`score ~ 1`")
+  expect_refusal(gibbs_normal(log(score), math_scores), "`log.score. ~ 1`")
+  expect_refusal(gibbs_compare(score, school, math_scores), "`score ~ group`")
+  expect_refusal(gibbs_hierarchical(score, math_scores), "`score ~ group`")
   expect_error(gibbs_normal(stop("mine"), math_scores), "^mine$")
-  expect_told(gibbs_compare(score ~ school), "as `data`")
+  expect_refusal(gibbs_compare(score ~ school), "as `data`")
 })
 
 test_that("badly read files are explained", {
   read <- function(...) utils::read.csv(text = c(...))
   for (sep in c(";", "\t")) {
     joined <- read(paste(c("group", "a", "b"), c("score", 1, 2), sep = sep))
-    expect_told(gibbs_compare(score ~ group, joined), "sep =")
+    expect_refusal(gibbs_compare(score ~ group, joined), "sep =")
   }
-  expect_told(gibbs_normal(score ~ 1, read("scores", 1, 2)), "Did you mean")
-  expect_told(
+  expect_refusal(gibbs_normal(score ~ 1, read("scores", 1, 2)), "Did you mean")
+  expect_refusal(
     gibbs_compare(score ~ group, read("score,group", "1,", "2,")),
     "`group` is missing or blank"
   )
-  expect_told(gibbs_normal(c("1,234", "987")), "thousands")
-  expect_told(gibbs_normal(c("1,234", "987")), "dec =")
+  expect_refusal(gibbs_normal(c("1,234", "987")), "thousands")
+  expect_refusal(gibbs_normal(c("1,234", "987")), "dec =")
 })
 
 test_that("one draw is too few to leave a row out", {
   skip_if_not_installed("loo")
   fit <- suppressWarnings(gibbs_normal(midge, draws = 1, chains = 1))
-  expect_told(loo::loo(fit), "one draw")
+  expect_refusal(loo::loo(fit), "one draw")
 })
 
 test_that("a known group is not taken for a new one, however it is written", {
