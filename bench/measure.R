@@ -1,4 +1,11 @@
 # What every suite measures with. The value of this file is a list of functions.
+
+# One row of a suite's table. `ratio` is how many times better than `against`
+# ergodic is, and `target` the least that it should be.
+result <- function(case, against, ratio, target = NA, detail = "") {
+  data.frame(case, against, ratio, target, detail)
+}
+
 list(
   # Seconds per call of `run`: the best of up to `times` calls, stopping early
   # once they have taken `budget` seconds.
@@ -28,10 +35,16 @@ list(
     min(ergodic:::summarise_array(draws)[, "ess_bulk"])
   },
   geometric_mean = function(x) exp(mean(log(x))),
+  result = result,
 
-  # One row of a suite's table. `ratio` is how many times better than `against`
-  # ergodic is, and `target` the least that it should be.
-  result = function(case, against, ratio, target = NA, detail = "") {
-    data.frame(case, against, ratio, target, detail)
+  # The row for a job that takes `seconds(size)`: its time per unit at `size`
+  # over that at ten times the size, so that 1 is linear growth.
+  growth = function(case, size, seconds, target = 0.5) {
+    small <- seconds(size)
+    large <- seconds(10 * size)
+    result(
+      case, "a tenth of the size", 10 * small / large, target,
+      sprintf("%.3g and %.3g ms", 1e3 * small, 1e3 * large)
+    )
   }
 )

@@ -9,15 +9,11 @@
 measure <- source("bench/measure.R")$value
 
 growth <- function(case, size, make, run, target = 0.5) {
-  seconds <- vapply(c(size, 10 * size), function(n) {
+  measure$growth(case, size, target = target, function(n) {
     set.seed(1)
     input <- make(n)
     measure$seconds(\() suppressWarnings(run(input)), times = 3)
-  }, 0)
-  measure$result(
-    case, "a tenth of the size", 10 * seconds[1] / seconds[2], target,
-    sprintf("%.3g and %.3g ms", 1e3 * seconds[1], 1e3 * seconds[2])
-  )
+  })
 }
 
 briefly <- function(sampler, ...) {

@@ -1,20 +1,19 @@
 # How the samplers of users' functions grow: the time for each unit of a job,
 # against the same on a job a tenth of the size. A unit of nuts() is one
-# parameter in one leapfrog step, of which a path takes more in more dimensions.
+# parameter in one leapfrog step, of which a path takes more in more dimensions,
+# so its times are for one step of each iteration.
 # The runs are short, so their warnings about convergence are dropped.
 measure <- source("bench/measure.R")$value
 set.seed(1)
 
 # `job(size)` gives a function that does the work and returns its units.
 growth <- function(case, size, job) {
-  per_unit <- function(size) {
-    work <- job(size)
+  measure$growth(case, size, function(n) {
+    work <- job(n)
     units <- NULL
     seconds <- measure$seconds(\() units <<- suppressWarnings(work()), 3)
-    seconds / units
-  }
-  ratio <- per_unit(size) / per_unit(10 * size)
-  measure$result(paste0(case, ": per unit at 10x"), "at 1x", ratio, 0.5)
+    seconds * n / units
+  })
 }
 counted <- function(call) {
   call <- substitute(call)

@@ -40,19 +40,15 @@ jobs <- list(
 )
 
 compile <- function(job) compile_density(job[[1]], init = job[[2]])
-growth <- function(case, size, seconds) {
-  ratio <- 10 * seconds(size) / seconds(10 * size)
-  measure$result(paste0(case, ": per unit at 10x"), "at 1x", ratio, 0.5)
-}
 
 translation <- Map(function(job, name) {
-  growth(paste("translate", name), job[[1]], function(size) {
+  measure$growth(paste("translate", name), job[[1]], function(size) {
     made <- job[[2]](size)
     measure$seconds(function() compile(made), times = 3)
   })
 }, jobs, names(jobs))
 
-evaluation <- growth("evaluate 500,000 x 10", 5e5, function(n) {
+evaluation <- measure$growth("evaluate 500,000 x 10", 5e5, function(n) {
   design <- matrix(runif(10 * n), n)
   f <- function(b) -sum(log1p(exp(design %*% b)))
   fast <- compile_density(f, init = numeric(10))
