@@ -18,11 +18,16 @@ improve_by_moves <- function(best, data, pilot, moves) {
   best
 }
 
+# Each component's share in each row of the sample.
+component_shares <- function(run, data) {
+  rows <- mixture_rows(data$sample, rbind(c(run$components)))
+  .Call(C_mixture_average, rows, FALSE)
+}
+
 # The log likelihood that the sample would lose with each component, if the
 # others stayed where they are.
 component_worth <- function(run, data) {
-  rows <- mixture_rows(data$sample, rbind(c(run$components)))
-  shares <- .Call(C_mixture_average, rows, FALSE)
+  shares <- component_shares(run, data)
   log_rest <- \(share) log1p(-pmin(share, 1 - 1e-12))
   nrow(shares) * log_rest(run$components[, 1]) - colSums(log_rest(shares))
 }

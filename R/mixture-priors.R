@@ -6,8 +6,8 @@ mixture_slots <- function(p, ...) {
 
 # Fills in the defaults. `pilot` is the best EM run on the data's sample. The
 # default for Sigma has the mean precision of its components.
-mixture_priors <- function(prior, slots, data, pilot, alpha) {
-  within <- if (!is.null(pilot)) within_covariance(data, pilot)
+mixture_priors <- function(prior, slots, data, pilot, alpha,
+                           within = within_covariance(data, pilot)) {
   df <- ncol(data$y) + 2
   prior |>
     with_default(slots$weight, prior_dirichlet(alpha)) |>
@@ -16,29 +16,6 @@ mixture_priors <- function(prior, slots, data, pilot, alpha) {
       slots$theta, default_centre_prior(data, pilot, within, prior)
     ) |>
     in_slot_order(slots)
-}
-
-# The covariance within components. A harmonic mean follows the narrow ones,
-# which a wider scale would inflate, whereas a wide one hardly feels it. Those
-# with rows enough count alike, so that a large one can't outvote a small one.
-within_covariance <- function(data, pilot) {
-  p <- ncol(data$y)
-  counts <- pilot$moments[, 1] * !pilot$collapsed
-  # EM puts a spare component on a chance clump, which is far too narrow. So
-  # those that are not worth what BIC charges for them are left out.
-  charge <- (p + 1) * (p + 2) / 4 * log(nrow(data$sample))
-  needed <- component_worth(pilot, data) > charge
-  if (any(counts[needed] > 0)) counts <- counts * needed
-  used <- which(counts > 0 & counts >= min(2 * p + 4, max(counts)))
-  if (length(used) == 0) {
-    return(data$covariance / length(counts)^(2 / p))
-  }
-  counts <- pmin(counts, 10 * (p + 2))
-  precisions <- lapply(used, function(j) {
-    counts[j] * chol2inv(chol(component_matrix(pilot$components, j, p)))
-  })
-  within <- chol2inv(chol(Reduce(`+`, precisions) / sum(counts[used])))
-  structure(within, dimnames = dimnames(data$covariance))
 }
 
 # Wide enough to reach every component, in units of the spread within them as

@@ -23,10 +23,10 @@
 #'
 #' Every component has the same prior; see [multivariate_priors]. \eqn{W} is the
 #' spread within components: the harmonic mean of their covariances in a short
-#' run of EM, leaving out any that add less to the likelihood than BIC charges.
-#' So it shrinks as `k` grows to what the data need, and does not depend on how
-#' far apart the components are. A component on tied rows earns a warning of
-#' class `ergodic_collapsed`.
+#' run of EM, after merging any that add less to the likelihood than BIC
+#' charges. So it shrinks as `k` grows to what the data need and no further, and
+#' does not depend on how far apart the components are. A component on tied rows
+#' earns a warning of class `ergodic_collapsed`.
 #'
 #' @inheritSection em_mixture Data
 #' @param k The most components, up to 100.
