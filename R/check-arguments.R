@@ -107,7 +107,9 @@ check_no_dots <- function(...) {
   if (!nzchar(given[1])) {
     abort(c("There are too many unnamed arguments.", i = "Give them by name."))
   }
-  abort_unknown("argument", given[1], names(formals(sys.function(-1))))
+  # A plot's own function takes the fit under a name that users don't see.
+  known <- setdiff(names(formals(sys.function(-1))), "fit")
+  abort_unknown("argument", given[1], known)
 }
 
 # Names what is unknown, and suggests the nearest known name or lists them all.

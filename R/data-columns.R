@@ -6,10 +6,13 @@ plain_column <- function(x) {
   x
 }
 
+# A survival time has two columns, though its length() counts rows.
+is_one_column <- function(x) prod(dim(x)[-1]) == 1
+
 # Returns a plain integer or double vector without a copy.
 numeric_column <- function(x, name) {
   if (is.character(x) || is.factor(x)) abort_text_column(x, name)
-  if (!(is.numeric(x) || is.logical(x)) || length(x) != NROW(x)) {
+  if (!(is.numeric(x) || is.logical(x)) || !is_one_column(x)) {
     abort_argument(name, "a numeric vector", x)
   }
   if (is.object(x) || is.logical(x)) as.double(plain_column(x)) else x

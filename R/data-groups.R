@@ -6,6 +6,7 @@
 #                            `y`, and `group` as a factor or one label. They are
 #                            the user's vectors, not copies.
 # group_term                 The right side of the formula, if it has groups.
+# term_inputs                Where that is a call, what it reads.
 # sources                    For two separate samples, each label's argument.
 new_groups <- function(labels, n, mean, squares, outcome = "y", rows = NULL,
                        group_term = NULL) {
@@ -74,6 +75,9 @@ formula_groups <- function(formula, data, quiet) {
   }
   groups <- reduce_rows(y, group, outcome, quiet, term)
   warn_doubtful_labels(groups$labels, name)
+  groups$term_inputs <- if (is.call(term)) {
+    term_inputs(term, data, env, length(y))
+  }
   groups
 }
 

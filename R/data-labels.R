@@ -3,7 +3,7 @@
 # Returns a factor, perhaps with unused levels. Blank labels are missing.
 label_column <- function(x, name, quiet) {
   kinds <- c("logical", "integer", "double", "character")
-  if (!typeof(x) %in% kinds || length(x) != NROW(x)) {
+  if (!typeof(x) %in% kinds || !is_one_column(x)) {
     abort_argument(name, "a vector of group labels", x)
   }
   if (!is.factor(x)) x <- as_factor(x, name)

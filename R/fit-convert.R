@@ -2,11 +2,14 @@
 #'
 #' A fit works directly in `posterior::as_draws()` and its relatives, in
 #' `posterior::summarise_draws()`, in `coda::as.mcmc.list()`, and in bayesplot's
-#' `mcmc_*()` functions.
+#' `mcmc_*()` functions. posterior's `rhat()`, `ess_*()` and `mcse_*()` give a
+#' value for each variable.
 #'
 #' `as_draws_rvars()` keeps labels as names, so `theta[1224]` is the element
 #' named `"1224"`, not position 1,224. coda's `start`, `end` and `thin` count
-#' iterations, warm-up included. `as.mcmc()` is for a fit of one chain.
+#' iterations, warm-up included. `as.mcmc()` is for a fit of one chain. Where
+#' some variables are sums of others, as for two groups, `gelman.diag()` needs
+#' `multivariate = FALSE`.
 #'
 #' @param x A fit.
 #' @inheritParams summary.ergodic_fit
@@ -14,7 +17,7 @@
 #' @return That package's own object.
 #' @examplesIf requireNamespace("coda", quietly = TRUE)
 #' fit <- gibbs_normal(midge)
-#' coda::gelman.diag(coda::as.mcmc.list(fit))
+#' coda::gelman.diag(coda::as.mcmc.list(fit), multivariate = FALSE)
 #' @name conversions
 # nolint start: object_name_linter. The generics fix these names.
 #' @exportS3Method posterior::as_draws ergodic_fit

@@ -150,9 +150,9 @@ resolve_index <- function(expr, context) {
   picked <- entry$labels
   for (i in which(!vapply(as.list(expr)[at], rlang::is_missing, TRUE))) {
     index <- bare_label(expr[[at[i]]], picked[[i]], context)
-    fixed <- fixed_index(index, entry, i, name, context)
-    expr[[at[i]]] <- fixed %||%
-      as.call(list(index_labels, index, picked[[i]], name))
+    read <- index_reader(index, picked[[i]], name, context)
+    fixed <- fixed_index(index, read, isTRUE(entry$open), context)
+    expr[[at[i]]] <- fixed %||% as.call(list(read, index))
     picked[i] <- list(unique(fixed))
   }
   if (all(lengths(picked) > 0) && !name %in% context$local) {
@@ -164,29 +164,14 @@ resolve_index <- function(expr, context) {
 }
 
 # NULL where the index may change from draw to draw, or is in error.
-fixed_index <- function(index, entry, dimension, name, context) {
+fixed_index <- function(index, read, open, context) {
   if (any(all.names(index) %in% context$local)) {
     return(NULL)
   }
   value <- try_vectorise(index, context)
   if (!is.null(value) && !is_batch(value)) {
-    labels <- entry$labels[[dimension]]
-    tryCatch(
-      index_labels(value, labels, name, isTRUE(entry$open)),
-      error = function(error) NULL
-    )
+    tryCatch(read(value, open), error = function(error) NULL)
   }
-}
-
-# `theta[a]`, as summary() writes it, unless `a` itself holds labels.
-bare_label <- function(index, labels, context) {
-  if (!is_name_in(index, setdiff(labels, context$local))) {
-    return(index)
-  }
-  value <- get0(as.character(index), context$env)
-  holds_labels <- is.atomic(value) && length(value) > 0 &&
-    (is.logical(value) || all(as.character(value) %in% labels))
-  if (holds_labels) index else as.character(index)
 }
 
 # R itself evaluates the expression, with each variable bound to one draw.

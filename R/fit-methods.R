@@ -129,7 +129,14 @@ update.ergodic_fit <- function(object, ..., evaluate = TRUE) {
 
 # Gives `metropolis(f, 0.5)` the name `init`, so that a new one replaces it.
 name_after_dots <- function(call, env) {
-  own <- names(formals(eval(call[[1]], env)))
+  sampler <- tryCatch(eval(call[[1]], env), error = function(error) {
+    abort(c(
+      "The fit was made by {.fn {deparse1(call[[1]])}}, which is unknown here.",
+      i = "A fit from {.fn lapply} or the like can't be updated, so call its
+           sampler again."
+    ))
+  })
+  own <- names(formals(sampler))
   absent <- setdiff(intersect(c("conditionals", "init"), own), names(call))
   unnamed <- which(!nzchar(rlang::names2(call)))[-1]
   filled <- seq_len(min(length(absent), length(unnamed)))

@@ -14,7 +14,9 @@
 #'
 #' @param object A fit of a model with data.
 #' @param newdata The groups to predict: their labels, or a data frame with the
-#'   grouping column. `NULL` gives each group once.
+#'   grouping column. `NULL` gives each group once. A grouping such as
+#'   `cut(weight, 3)` is applied to the fitted and the new rows together, and
+#'   must leave the fitted ones in their groups.
 #' @param type `"draws"`.
 #' @param ... Must be empty.
 #' @return A matrix with a row for each draw and a column for each group.
@@ -36,6 +38,9 @@ predict_groups <- function(fit, newdata, type) {
   }
   check_choice(type, "draws")
   labels <- new_labels(fit$model$data, newdata)
+  if (!is.null(model_family(fit$model)$observe)) {
+    check_new_groups(newdata, labels, fit$model$data$labels)
+  }
   check_memory(draw_count(fit), 4 * length(labels), "newdata")
   new <- .Call(C_observations, new_stream(), observe_groups(fit, labels))
   dim(new) <- c(draw_count(fit), length(labels))
@@ -81,34 +86,4 @@ observe_known_groups <- function(fit, labels) {
     sd = kept_positions(fit, observation$sd[group]),
     df = if (!is.null(observation$df)) c(needed_draws(fit, observation$df))
   )
-}
-
-# The label of the group that each row of `newdata` belongs to.
-new_labels <- function(data, newdata) {
-  if (is.null(newdata)) {
-    return(data$labels)
-  }
-  if (is.data.frame(newdata)) {
-    if (length(data$labels) == 1 && is.null(data$group_term)) {
-      return(rep(data$labels, nrow(newdata)))
-    }
-    newdata <- group_column(data$group_term, newdata)
-  }
-  if (!is.atomic(newdata) || length(newdata) == 0) {
-    abort_argument("newdata", "group labels or a data frame", newdata)
-  }
-  if (is.numeric(newdata) && !is.object(newdata)) {
-    warn_long_numbers(newdata, "newdata")
-    return(number_labels(newdata, data$labels))
-  }
-  trim_labels(as.character(plain_column(newdata)))
-}
-
-group_column <- function(term, newdata) {
-  if (is.null(term)) {
-    abort("The fit had no formula, so give {.arg newdata} as group labels.")
-  }
-  absent <- setdiff(all.vars(term), names(newdata))
-  if (length(absent) > 0) abort("{.arg newdata} has no column {.val {absent}}.")
-  formula_column(term, newdata, globalenv())
 }

@@ -60,14 +60,16 @@ prior_lines <- function(prior) {
 
 estimate_lines <- function(statistics) {
   error <- statistics[, "mcse_mean"]
-  # A heavy tail can leave the mean far less certain than the quantiles.
-  width <- statistics[, "upper"] - statistics[, "lower"]
-  quantile_error <- pmin(error, width / sqrt(statistics[, "ess_bulk"]))
+  # A heavy tail can leave the mean far less certain than the other end.
+  interval_end <- function(end) {
+    width <- 2 * abs(statistics[, end] - statistics[, "median"])
+    own_error <- width / sqrt(statistics[, "ess_bulk"])
+    format_estimate(statistics[, end], pmin(error, own_error))
+  }
   columns <- list(
     mean = format_estimate(statistics[, "mean"], error),
     sd = format_estimate(statistics[, "sd"], error),
-    `2.5%` = format_estimate(statistics[, "lower"], quantile_error),
-    `97.5%` = format_estimate(statistics[, "upper"], quantile_error),
+    `2.5%` = interval_end("lower"), `97.5%` = interval_end("upper"),
     ESS = format_count(round(smaller_ess(statistics))),
     `R-hat` = sprintf("%.3f", statistics[, "rhat"])
   )

@@ -10,9 +10,10 @@
 #'
 #' An index on a variable is a label, never a position: `theta[46]`,
 #' `theta["46"]` and `theta[["46"]]` are the group labelled 46, or an error, and
-#' `theta[-46]` is all the others. Logical indices, and those from [which()] or
-#' [which.max()], work as usual. Any other value, such as `sort(theta)`, is an
-#' ordinary R vector.
+#' `theta[-46]` is all the others. Logical indices work as usual, and so does a
+#' call within the brackets to [which()], [which.max()], [which.min()],
+#' [order()], [match()], [length()] or [seq_along()]. Any other value, such as
+#' `sort(theta)`, is an ordinary R vector.
 #'
 #' `y_new` is a new observation from each group, drawn as in
 #' [predict()][predict.ergodic_fit], and `y_new["a"]` is that of one group.
@@ -59,8 +60,8 @@ probability <- function(fit, expr, ...) {
   }
   shares <- vapply(truth$columns, sum, 0) / count
   ess <- vapply(truth$columns, effective_size, 0, ncol(smallest$draws))
-  structure(
-    stats::setNames(shares, names), class = "ergodic_probability",
+  new_estimate(
+    stats::setNames(shares, names), "ergodic_probability",
     mcse = sqrt(shares * (1 - shares) / ess), draws = count
   )
 }
@@ -113,8 +114,11 @@ check_truth <- function(columns, quosure) {
 
 #' @export
 print.ergodic_probability <- function(x, ...) {
+  if (is_altered(x)) {
+    return(print(plain_estimate(x), ...))
+  }
   error <- attr(x, "mcse")
-  share <- plain_probability(x)
+  share <- plain_estimate(x)
   of <- paste("of", format_count(attr(x, "draws")), "draws")
   note <- paste("Monte Carlo error", format_estimate(error, error / 10))
   note[share == 0] <- paste("in none", of)
@@ -126,25 +130,7 @@ print.ergodic_probability <- function(x, ...) {
   invisible(x)
 }
 
-# The error belongs to the estimate alone, not to what is computed from it.
-plain_probability <- function(x) {
-  if (inherits(x, "ergodic_probability")) c(unclass(x)) else x
-}
-
-#' @export
-Ops.ergodic_probability <- function(e1, e2) {
-  e1 <- plain_probability(e1)
-  if (!missing(e2)) e2 <- plain_probability(e2)
-  NextMethod()
-}
-
-#' @export
-Math.ergodic_probability <- function(x, ...) {
-  x <- plain_probability(x)
-  NextMethod()
-}
-
 #' @export
 as.data.frame.ergodic_probability <- function(x, ...) {
-  as.data.frame(plain_probability(x), ..., nm = "probability")
+  as.data.frame(plain_estimate(x), ..., nm = "probability")
 }

@@ -109,7 +109,13 @@ formula_data <- function(x, y, data) {
   if (!inherits(x, "formula") || is.null(y)) {
     return(data)
   }
-  if (!is.null(data)) abort("Give {.arg y} or {.arg data}, not both.")
+  if (!is.null(data)) {
+    abort(c(
+      "Give {.arg y} or {.arg data}, not both.",
+      i = "After a formula and its data, give {.arg prior} and all other
+           arguments by name."
+    ))
+  }
   y
 }
 
@@ -146,7 +152,9 @@ bind_two <- function(first, second) {
 }
 
 check_two_samples <- function(x, y) {
-  if (is.factor(y) || is.logical(y) && !all(is.na(y)) || is.data.frame(x)) {
+  two_labels <- is.character(y) && length(y) > 2 && length(unique(y)) == 2
+  codes <- is.factor(y) || is.logical(y) && !all(is.na(y)) || two_labels
+  if (codes || is.data.frame(x)) {
     abort(c(
       "{.arg x} and {.arg y} must each be a sample of numbers, not
        {describe_value(if (is.data.frame(x)) x else y)}.",

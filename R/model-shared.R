@@ -64,12 +64,14 @@ check_variance_proper <- function(groups, variance, means, estimates) {
   }
 }
 
-abort_improper <- function(groups, cause, unknown = "the variance") {
+abort_improper <- function(groups, cause, unknown = "the variance",
+                           also = NULL) {
   abort(c(
     "{.arg {groups$outcome}} has {cause}, so this {.arg prior} for {unknown}
      makes the posterior improper.",
     i = "Use {.fn prior_inv_chisq}, {.fn prior_inv_gamma} or
-         {.fn prior_fixed}."
+         {.fn prior_fixed}.",
+    i = also
   ))
 }
 

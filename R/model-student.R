@@ -67,7 +67,12 @@ check_ties_proper <- function(groups, spare, others, variance, nu) {
   )
   lowest <- if (encoded_family(nu) == "fixed") nu[3] else 0
   if (excess > 0 && excess >= lowest * others) {
-    abort_improper(groups, "tied values", "the scale of t errors")
+    abort_improper(
+      groups, "tied values", "the scale of t errors",
+      if (others > 0) {
+        paste0("Or fix `nu` above ", format_number(excess / others, 3), ".")
+      }
+    )
   }
 }
 

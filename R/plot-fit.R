@@ -29,10 +29,10 @@
 #'
 #' @param x,object A fit.
 #' @param type One of the types below, or `NULL`.
-#' @param ... The type's own arguments, by name. All but `"predictive"` take
-#'   `variables`, as in [summary()][summary.ergodic_fit]. Without it, the
-#'   diagnostics show up to 12 variables, those that failed the convergence
-#'   check first.
+#' @param ... The type's own arguments, by name. Those below, but for
+#'   `"predictive"`, take `variables`, as in [summary()][summary.ergodic_fit].
+#'   Without it, the diagnostics show up to 12 variables, those that failed the
+#'   convergence check first.
 #' @return A ggplot object.
 #' @examples
 #' fit <- gibbs_compare(score ~ school, data = math_scores)

@@ -33,11 +33,12 @@ chosen_groups <- function(data, groups, most) {
   if (!is.atomic(groups) || !length(groups) %in% seq_len(most)) {
     abort_argument("groups", paste("from 1 to", most, "labels"), groups)
   }
-  unknown <- setdiff(as.character(groups), data$labels)
+  groups <- unique(given_labels(groups, data$labels, "groups"))
+  unknown <- setdiff(groups, data$labels)
   if (length(unknown) > 0) {
     abort_unknown("`groups` label", unknown[1], data$labels)
   }
-  match(unique(as.character(groups)), data$labels)
+  match(groups, data$labels)
 }
 
 # Each of the named `panels` is a list of samples: the data, then replicates.

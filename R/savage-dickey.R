@@ -59,10 +59,9 @@ savage_dickey <- function(fit, variable, at = 0, ...) {
   }
   at <- check_location(at)
   result <- evidence(fit, point_hypothesis(fit, variable, at))
-  structure(
-    exp(result[1]), log = result[1], mcse = result[2],
-    hypothesis = paste(format_label(variable), "=", format_number(at, 7)),
-    class = "ergodic_bayes_factor"
+  new_estimate(
+    exp(result[1]), "ergodic_bayes_factor", log = result[1], mcse = result[2],
+    hypothesis = paste(format_label(variable), "=", format_number(at, 7))
   )
 }
 
@@ -209,6 +208,9 @@ continue_briefly <- function(fit) {
 
 #' @export
 print.ergodic_bayes_factor <- function(x, ...) {
+  if (is_altered(x)) {
+    return(print(plain_estimate(x), ...))
+  }
   log_factor <- attr(x, "log")
   error <- attr(x, "mcse")
   digits <- if (isTRUE(error < 0.001)) 4 else 2 + isTRUE(error < 0.01)
@@ -236,20 +238,6 @@ format_exp <- function(x, digits) {
   }
   power <- floor(x / log(10))
   sprintf("%se%+.0f", format_number(10^(x / log(10) - power), digits), power)
-}
-
-# What is computed from a Bayes factor is a plain number.
-#' @export
-Ops.ergodic_bayes_factor <- function(e1, e2) {
-  e1 <- as.vector(e1)
-  if (!missing(e2)) e2 <- as.vector(e2)
-  NextMethod()
-}
-
-#' @export
-Math.ergodic_bayes_factor <- function(x, ...) {
-  x <- as.vector(x)
-  NextMethod()
 }
 
 #' @export

@@ -30,16 +30,19 @@ That package's own object.
 \description{
 A fit works directly in \code{posterior::as_draws()} and its relatives, in
 \code{posterior::summarise_draws()}, in \code{coda::as.mcmc.list()}, and in bayesplot's
-\verb{mcmc_*()} functions.
+\verb{mcmc_*()} functions. posterior's \code{rhat()}, \verb{ess_*()} and \verb{mcse_*()} give a
+value for each variable.
 }
 \details{
 \code{as_draws_rvars()} keeps labels as names, so \code{theta[1224]} is the element
 named \code{"1224"}, not position 1,224. coda's \code{start}, \code{end} and \code{thin} count
-iterations, warm-up included. \code{as.mcmc()} is for a fit of one chain.
+iterations, warm-up included. \code{as.mcmc()} is for a fit of one chain. Where
+some variables are sums of others, as for two groups, \code{gelman.diag()} needs
+\code{multivariate = FALSE}.
 }
 \examples{
 \dontshow{if (requireNamespace("coda", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- gibbs_normal(midge)
-coda::gelman.diag(coda::as.mcmc.list(fit))
+coda::gelman.diag(coda::as.mcmc.list(fit), multivariate = FALSE)
 \dontshow{\}) # examplesIf}
 }

@@ -14,10 +14,10 @@
 
 \item{type}{One of the types below, or \code{NULL}.}
 
-\item{...}{The type's own arguments, by name. All but \code{"predictive"} take
-\code{variables}, as in \link[=summary.ergodic_fit]{summary()}. Without it, the
-diagnostics show up to 12 variables, those that failed the convergence
-check first.}
+\item{...}{The type's own arguments, by name. Those below, but for
+\code{"predictive"}, take \code{variables}, as in \link[=summary.ergodic_fit]{summary()}.
+Without it, the diagnostics show up to 12 variables, those that failed the
+convergence check first.}
 }
 \value{
 A ggplot object.

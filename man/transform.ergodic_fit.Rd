@@ -29,9 +29,10 @@ assignment must stand in braces, since \code{x<-1} is so often meant as \code{x 
 
 An index on a variable is a label, never a position: \code{theta[46]},
 \code{theta["46"]} and \code{theta[["46"]]} are the group labelled 46, or an error, and
-\code{theta[-46]} is all the others. Logical indices, and those from \code{\link[=which]{which()}} or
-\code{\link[=which.max]{which.max()}}, work as usual. Any other value, such as \code{sort(theta)}, is an
-ordinary R vector.
+\code{theta[-46]} is all the others. Logical indices work as usual, and so does a
+call within the brackets to \code{\link[=which]{which()}}, \code{\link[=which.max]{which.max()}}, \code{\link[=which.min]{which.min()}},
+\code{\link[=order]{order()}}, \code{\link[=match]{match()}}, \code{\link[=length]{length()}} or \code{\link[=seq_along]{seq_along()}}. Any other value, such as
+\code{sort(theta)}, is an ordinary R vector.
 
 \code{y_new} is a new observation from each group, drawn as in
 \link[=predict.ergodic_fit]{predict()}, and \code{y_new["a"]} is that of one group.

@@ -63,3 +63,14 @@ test_that("loo gives the exact leave-one-out densities", {
   expect_refusal(loo::loo(gibbs_normal(sample_stats(9, 1, 1))), "summaries")
   expect_refusal(loo::loo(schools_fit(prior_only = TRUE)), "from the prior")
 })
+
+test_that("posterior's diagnostics answer for each variable", {
+  skip_if_not_installed("posterior")
+  fit <- gibbs_compare(score ~ school, math_scores, draws = 500, seed = 1)
+  table <- summary(fit)
+  for (name in c("rhat", "ess_bulk", "ess_tail", "mcse_mean")) {
+    values <- getExportedValue("posterior", name)(fit)
+    expect_equal(values, setNames(table[[name]], table$variable))
+  }
+  expect_equal(dim(posterior::ess_quantile(fit, c(0.1, 0.5, 0.9))), c(3, 8))
+})

@@ -109,3 +109,35 @@ test_that("a message names the right sample, and cuts a very long label", {
   error <- expect_error(gibbs_normal(midge, keep = strrep("a", 1e6)))
   expect_lt(nchar(conditionMessage(error)), 1000)
 })
+
+test_that("survival times are not flattened into a sample", {
+  skip_if_not_installed("survival")
+  times <- survival::Surv(c(5, 8, 3, 9), c(1, 0, 1, 1))
+  expect_refusal(gibbs_normal(times), "numeric vector")
+  expect_refusal(gibbs_normal(times ~ 1), "numeric vector")
+})
+
+test_that("slips in a comparison or an update get the right remedy", {
+  expect_refusal(
+    gibbs_compare(sleep$extra, as.character(sleep$group)), "formula form"
+  )
+  expect_refusal(
+    gibbs_compare(score ~ school, math_scores, book_prior), "`prior`.*by name"
+  )
+  expect_refusal(update(lapply(list(midge), gibbs_normal)[[1]]), "lapply")
+  tied <- function(...) {
+    gibbs_compare(
+      mpg ~ am, mtcars, likelihood = "t", seed = 1,
+      prior = list(sigma = prior_half_t(3, 5), ...)
+    )
+  }
+  expect_refusal(tied(), "fix `nu` above")
+  expect_s3_class(tied(nu = prior_fixed(4)), "ergodic_fit")
+})
+
+test_that("a heavy upper tail does not round the lower limit away", {
+  fit <- gibbs_compare(len ~ supp, ToothGrowth, prior_only = TRUE, seed = 1)
+  row <- grep("^sigma2 ", capture.output(fit), value = TRUE)
+  lower <- as.double(strsplit(row, " +")[[1]][4])
+  expect_lt(abs(lower - confint(fit, "sigma2")[1]), 1)
+})

@@ -1,0 +1,113 @@
+# What an index on a variable picks. A number is a label too, unless it is
+# plain to see that it was computed as a position.
+
+# `theta[a]`, as summary() writes it, unless `a` itself holds labels or a mask.
+bare_label <- function(index, labels, context) {
+  if (rlang::is_bool(index) && as.character(index) %in% labels) {
+    return(as.character(index))
+  }
+  if (!is_name_in(index, setdiff(labels, context$local))) {
+    return(index)
+  }
+  value <- get0(as.character(index), context$env)
+  is_mask <- is.logical(value) && length(value) == length(labels)
+  holds_labels <- is.atomic(value) && length(value) > 0 &&
+    all(as.character(value) %in% labels)
+  if (is_mask || holds_labels) index else as.character(index)
+}
+
+# The function from the value of the expression `index` to its labels. An `open`
+# variable takes labels beyond its own.
+index_reader <- function(index, labels, name, context) {
+  by_position <- gives_positions(index)
+  of_draws <- any(all.vars(index) %in% names(context$scope))
+  force(labels)
+  function(value, open = FALSE) {
+    if (by_position && !of_draws) check_unambiguous(value, labels, name, index)
+    if (by_position) value <- position_labels(value, labels)
+    index_labels(value, labels, name, open)
+  }
+}
+
+gives_positions <- function(index) {
+  while (rlang::is_call(index, c("(", "[", "[[", "rev", "head", "tail")) ||
+           rlang::is_call(index, "-", n = 1)) {
+    index <- index[2][[1]]
+  }
+  rlang::is_call(index, c(
+    "which", "which.max", "which.min", "order", "match", "length", "seq_along"
+  ))
+}
+
+is_named_by <- function(index, labels) all(rlang::names2(index) %in% labels)
+
+position_labels <- function(index, labels) {
+  if (is_named_by(index, labels)) {
+    index <- sign(index) * match(rlang::names2(index), labels)
+  }
+  labels[index]
+}
+
+# The user's own vector may be in the groups' order, or indexed by their codes.
+check_unambiguous <- function(value, labels, name, index) {
+  as_labels <- match(number_labels(abs(value), labels), labels)
+  differ <- any(as_labels != abs(value), na.rm = TRUE)
+  if (differ && !is_named_by(value, labels)) {
+    abort(c(
+      "{.code {deparse1(index)}} could be a position in {.code {name}}, or
+       another of its labels.",
+      i = "For a position, write {.code names({name})[...]} as the index. For a
+           label, write {.code as.character(...)}."
+    ))
+  }
+}
+
+index_labels <- function(index, labels, name, open) {
+  if (is.logical(index) || names_positions(index, labels)) {
+    return(labels[index])
+  }
+  if (excludes_labels(index, labels)) {
+    return(setdiff(labels, index_labels(-index, labels, name, FALSE)))
+  }
+  open <- open && !resembles_positions(index, labels)
+  if (is.numeric(index)) index <- number_labels(index, labels)
+  index <- as.character(index)
+  unknown <- index[!index %in% labels]
+  if (length(unknown) > 0 && !open) {
+    abort(c(
+      "{.code {name}} has no label {.val {unknown[1]}}.",
+      i = "An index is a label, never a position. The labels are
+           {.val {shorten(labels, 10)}}."
+    ))
+  }
+  index
+}
+
+# Negative numbers leave labels out, unless they are labels themselves.
+excludes_labels <- function(index, labels) {
+  is.numeric(index) && length(index) > 0 && isTRUE(all(index < 0)) &&
+    !any(number_labels(index, labels) %in% labels)
+}
+
+# which() and which.max() give positions, and name them with their labels.
+names_positions <- function(index, labels) {
+  is.numeric(index) && !is.null(names(index)) &&
+    identical(match(names(index), labels), as.vector(index))
+}
+
+# Among labels that are all words, 2 is no name for a new group.
+resembles_positions <- function(index, labels) {
+  is.numeric(index) && any(index %in% seq_along(labels)) &&
+    all(is.na(suppressWarnings(as.double(labels))))
+}
+
+# A number picks its label however that is written: "100000", "1e+05" or "007".
+number_labels <- function(index, labels) {
+  index <- as.double(index)
+  text <- spell_numbers(index)
+  absent <- which(!text %in% labels)
+  found <- match(index[absent], suppressWarnings(as.double(labels)))
+  text[absent] <- ifelse(is.na(found), text[absent], labels[found])
+  text[is.na(index)] <- NA
+  text
+}

@@ -1,0 +1,40 @@
+groups_of <- function(formula, newdata, data = mtcars) {
+  new_labels(formula_groups(formula, data, quiet = TRUE), newdata)
+}
+
+test_that("new rows get the groups that they would have had in the data", {
+  limit <- 3
+  formulas <- c(
+    mpg ~ as.numeric(factor(cyl)), mpg ~ cut(wt, 3), mpg ~ wt > limit,
+    mpg ~ factor(am, labels = c("auto", "manual")), mpg ~ interaction(am, vs)
+  )
+  for (formula in formulas) {
+    all <- as.character(eval(formula[[3]], mtcars))
+    for (rows in list(5, 1:4, 32:1)) {
+      expect_equal(groups_of(formula, mtcars[rows, ]), all[rows])
+    }
+  }
+})
+
+test_that("new rows that would move the groups are refused", {
+  heavy <- data.frame(wt = c(4, 5, 5.4))
+  expect_refusal(groups_of(mpg ~ wt > median(wt), heavy), "other groups")
+  expect_refusal(groups_of(mpg ~ cut(wt, 3), heavy * 2), "other groups")
+  expect_refusal(groups_of(mpg ~ cut(hp, 3), heavy), "no column \"hp\"")
+})
+
+test_that("a factor's new level may come as a number or as text", {
+  cars <- transform(mtcars, cyl = factor(cyl))
+  for (cyl in list(c(6, 12), c("6", "12"), factor(c(6, 12)))) {
+    labels <- groups_of(mpg ~ factor(cyl), data.frame(cyl), cars)
+    expect_equal(labels, c("6", "12"))
+  }
+})
+
+test_that("midnight alone is the group that it was among other times", {
+  time <- as.POSIXct("2020-01-01", tz = "UTC") + rep(0:3, 3) * 43200
+  rows <- data.frame(time, y = sin(1:12))
+  expect_equal(
+    groups_of(y ~ time, rows[3, ], rows), groups_of(y ~ time, NULL, rows)[3]
+  )
+})
