@@ -25,15 +25,16 @@ check_gradient <- function(model, start) {
   if (!model$density$log) given <- given / exp(value)
   for (i in sample(length(start), min(length(start), 200))) {
     slope <- function(step) {
-      moved <- function(by) log_density(replace(start, i, start[i] + by))
-      (moved(step) - moved(-step)) / (2 * step)
+      ends <- start[i] + c(-step, step)
+      at_end <- function(end) log_density(replace(start, i, end))
+      diff(vapply(ends, at_end, 0)) / diff(ends)
     }
     agrees <- function(step) {
       rounding <- 1e-14 * (1 + abs(value)) / step
       isTRUE(abs(slope(step) - given[i]) <= 1e-3 * abs(given[i]) + rounding)
     }
     steps <- 10^-c(5, 3, 7) * c(max(abs(start[i]), 1), rep(abs(start[i]), 2))
-    if (is.null(Find(agrees, c(steps[steps > 0], 1e-8)))) {
+    if (is.null(Find(agrees, c(steps[steps > 0], 10^-c(2, 4, 6, 8))))) {
       abort(c(
         "{.arg gradient} is not the gradient of {.arg f}.",
         x = "For {.code {model$variables[i]}} near the start, the slope of the

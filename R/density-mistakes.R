@@ -6,7 +6,10 @@ check_mistakes <- function(model, start) {
   if (!model$density$log) {
     return(invisible())
   }
-  check_terms(model$step$f %||% model$user$f, density_subject(model))
+  check_terms(
+    model$step$f %||% model$user$f, density_subject(model),
+    negative = isTRUE(density_function(model)(start) < 0)
+  )
   if (!model$custom || !all(is_whole(start))) check_sign(model, start)
 }
 

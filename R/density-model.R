@@ -173,7 +173,8 @@ checked_log_density <- function(model, x, place = "at") {
     suppressWarnings(callback_function(density_callback(model))(x)),
     error = function(error) {
       refuse_value("failed", parent = error, if (is_dollar_error(error)) {
-        "It receives a named vector: write {.code p[[\"a\"]]}, not {.code p$a}."
+        "It receives a named vector, which {.code $} can't index. Write
+         {.code p[[{deparse(model$density$names[1] %||% 1)}]]}."
       })
     }
   )

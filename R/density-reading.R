@@ -1,14 +1,20 @@
 # Mistakes that only the code of a log density shows, because its values are
 # those of some other proper target.
 
-# A forgotten `log = TRUE` leaves one term with almost no weight.
-check_terms <- function(f, subject) {
+log_arguments <- c(density = "log", probability = "log.p")
+
+# A forgotten `log = TRUE` leaves one term with almost no weight. Where `f` is
+# `negative`, its other terms are logarithms however they are written.
+check_terms <- function(f, subject, negative) {
   kinds <- result_kinds(f)
-  plain <- names(kinds)[kinds == "density"]
-  if (length(plain) > 0 && "logarithm" %in% kinds) {
+  plain <- kinds[kinds %in% names(log_arguments)][1]
+  logs <- "logarithm" %in% kinds ||
+    "sum" %in% kinds && any(c("product", "unknown") %in% kinds) && negative
+  if (!is.na(plain) && logs) {
     warn(class = "ergodic_mixed_terms", c(
-      "{subject} adds a plain density, from {.fn {plain[1]}}, to logarithms.",
-      i = "Did you forget {.code log = TRUE} there?"
+      "{subject} adds a plain {plain}, from {.fn {names(plain)}}, to
+       logarithms.",
+      i = "Did you forget {.code {log_arguments[[plain]]} = TRUE} there?"
     ))
   }
 }
@@ -39,15 +45,27 @@ term_kinds <- function(code, scope, depth) {
   last <- function(kinds) unlist(utils::tail(kinds, 1)) %||% "unknown"
   name <- rlang::call_name(code)
   kinds <- switch(name,
-    `+` = , `-` = , sum = c("sum", unlist(of(parts))),
-    `(` = , `{` = , return = , `for` = last(of(parts)),
+    `+` = , sum = c("sum", unlist(of(parts))),
+    `-` = difference_kinds(of(parts)),
+    `(` = , `{` = , return = , `for` = , with = last(of(parts)),
+    sapply = , vapply = unlist(of(Filter(is_function_code, parts))),
+    `function` = term_kinds(parts[[2]], new.env(parent = scope), depth + 1),
     `<-` = , `=` = assign_kinds(parts[[1]], last(of(parts[2])), scope),
     `if` = last(of(Filter(\(part) length(all.vars(part)) > 0, parts[-1]))),
     `*` = , `/` = , `^` = , prod = "product",
     log = , log1p = , lgamma = "logarithm",
     call_kinds(code, name, scope, depth)
   )
-  kinds[!duplicated(kinds)]
+  kinds[!duplicated(kinds)] %||% "unknown"
+}
+
+is_function_code <- function(code) rlang::is_call(code, "function")
+
+# A point process rightly subtracts a plain probability, its expected count.
+difference_kinds <- function(sides) {
+  taken <- unlist(utils::tail(sides, 1))
+  taken[taken == "probability"] <- "unknown"
+  c("sum", unlist(utils::head(sides, -1)), taken)
 }
 
 assign_kinds <- function(target, kinds, scope) {
@@ -62,14 +80,26 @@ call_kinds <- function(code, name, scope, depth) {
     return("unknown")
   }
   home <- environment(f)
-  if (identical(home, asNamespace("stats")) && "log" %in% names(formals(f))) {
-    log <- tryCatch(match.call(f, code)$log, error = function(error) NA)
+  argument <- log_arguments[log_arguments %in% names(formals(f))]
+  if (identical(home, asNamespace("stats")) && length(argument) == 1 &&
+        !startsWith(name, "q")) {
+    log <- tryCatch(match.call(f, code)[[argument]], error = function(error) NA)
     kind <- switch(deparse1(log),
-      `NULL` = "density", `TRUE` = , `T` = "logarithm", "unknown"
+      `NULL` = names(argument), `TRUE` = , `T` = "logarithm", "unknown"
     )
     return(stats::setNames(kind, name))
   }
-  # A helper that branches may return either scale.
-  plain <- !isNamespace(home) && !"if" %in% all.names(body(f))
+  plain <- !isNamespace(home) && !has_branches(body(f))
   if (plain) result_kinds(f, depth + 10) else "unknown"
+}
+
+# A helper that branches may return either scale. A guard that gives -Inf or
+# stops is no such branch.
+has_branches <- function(code) {
+  statements <- if (rlang::is_call(code, "{")) as.list(code)[-1] else list(code)
+  is_guard <- function(x) {
+    rlang::is_call(x, "if", n = 2) &&
+      grepl("^[{ ]*(return.-Inf|stop)[()]", deparse1(x[[3]]))
+  }
+  "if" %in% all.names(as.expression(Filter(Negate(is_guard), statements)))
 }

@@ -14,11 +14,19 @@ density_starts <- function(model, density) {
       start <- disperse(model, start)
     }
     if (model$engine == "compiled") {
+      if (chain == 1) pass_on_warnings(model, start)
       value <- evaluate_program(model$inputs$program, start) %||% NaN
       check_against_r(model, rbind(start, deparse.level = 0), value)
     }
     start
   }
+}
+
+# A translation is silent, but R may have something to say of the data, such as
+# that their lengths differ.
+pass_on_warnings <- function(model, start) {
+  f <- callback_function(density_callback(model))
+  guard_callbacks(f(start), rejects = \(frame) FALSE, blame = \(frames) NULL)
 }
 
 check_within <- function(x, bounds, variables, strictly = TRUE) {

@@ -84,24 +84,44 @@ check_gibbs_size <- function(size) {
 # The step's function, made to stop if it reads from outside what it should have
 # taken as an argument. A leftover in the workspace would pass for the variable.
 watch_globals <- function(step, variables, data) {
-  f <- step$f
-  outside <- environment(f)
-  environment(f) <- new.env(parent = outside)
-  suspects <- intersect(all.vars(body(f)), c(variables, names(data)))
-  lapply(suspects, function(name) {
-    found <- get0(name, outside)
-    is_the_data <- name %in% names(data) && identical(found, data[[name]])
-    if (is.function(found) || is_the_data) {
-      return()
-    }
-    makeActiveBinding(name, env = environment(f), function(value) {
-      abort(c(
-        "{step_title(step)} uses {.code {name}}, but does not take it.",
-        i = "Add {.arg {name}} to the function's arguments."
-      ))
+  homes <- c(environment(step$f), globalenv())
+  taken <- c(variables, names(data))
+  watched <- function(f) {
+    outside <- environment(f)
+    environment(f) <- guard <- new.env(parent = outside)
+    lapply(names_to_watch(f, outside, taken), function(name) {
+      found <- get0(name, outside)
+      is_the_data <- name %in% names(data) && identical(found, data[[name]])
+      if (is_helper(found, homes)) {
+        delayedAssign(name, watched(found), assign.env = guard)
+      } else if (name %in% taken && !is_the_data && !is.function(found)) {
+        makeActiveBinding(name, \(value) abort_not_taken(step, name), guard)
+      }
     })
-  })
-  f
+    f
+  }
+  watched(step$f)
+}
+
+# Outside the workspace, a look at any other name might force a promise.
+names_to_watch <- function(f, outside, taken) {
+  code <- as.expression(c(formals(f), body(f)))
+  values <- if (!identical(outside, globalenv())) all.vars(code)
+  setdiff(all.names(code), setdiff(values, taken))
+}
+
+# A function made elsewhere may have a variable of its own by any name.
+is_helper <- function(f, homes) {
+  rlang::is_closure(f) && !is.object(f) &&
+    any(vapply(homes, identical, TRUE, environment(f)))
+}
+
+abort_not_taken <- function(step, name) {
+  abort(c(
+    "{step_title(step)} uses {.code {name}}, but does not take it.",
+    i = "Add {.arg {name}} to the function's arguments, and pass it to any
+         helper that uses it."
+  ))
 }
 
 # A first draw in the form that its variable keeps. The start's dimensions hold,

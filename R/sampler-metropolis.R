@@ -26,8 +26,9 @@
 #' * `f` is a product that is zero at whole numbers on both sides of the start,
 #'   like `x * (1 - x)`. Another plain formula that turns negative outside its
 #'   support, such as `1 - x^2`, passes for a log density: declare its bounds.
-#' * `f` adds a plain density to logarithms, as when one term lacks
-#'   `log = TRUE`.
+#' * `f` adds a plain density or probability to logarithms, as when one term
+#'   lacks `log = TRUE`. This is read from the code of `f` and its helpers, and
+#'   a term that is multiplied or chosen by a branch may pass unseen.
 #' * A parameter runs off to infinity, or has density only at whole numbers
 #'   without a custom proposal.
 #'

@@ -17,8 +17,26 @@ sum_weighted <- function(weights, x) {
   if (!is.null(form$members)) {
     slopes <- c(slopes, rowsum(weights * form$scale, form$members))
   }
-  cells <- c(form$cells, sort(unique(form$members)))
-  sum(weights * form$offset) + dot_product(slopes, traced(cells))
+  cells <- traced(c(form$cells, sort(unique(form$members))))
+  if (max(abs(form$offset)) < 1e3) {
+    return(sum(weights * form$offset) + dot_product(slopes, cells))
+  }
+  centre <- centre_of(form)
+  offset <- c(form$offset + form$slopes %*% centre)
+  if (!is.null(form$members)) {
+    sizes <- pmax(c(rowsum(form$scale^2, form$members)), 1e-300)
+    levels <- -c(rowsum(form$scale * offset, form$members)) / sizes
+    group <- match(form$members, sort(unique(form$members)))
+    offset <- offset + form$scale * levels[group]
+    centre <- c(centre, levels)
+  }
+  sum(weights * offset) + dot_product(slopes, cells - centre)
+}
+
+# Centring on the least-squares fit keeps every digit of data far from zero.
+centre_of <- function(form) {
+  centre <- qr.coef(qr(form$slopes, tol = 1e-4), -form$offset)
+  replace(unname(centre), is.na(centre), 0)
 }
 
 sum_squares <- function(x) {
@@ -26,9 +44,7 @@ sum_squares <- function(x) {
   if (is.null(form)) {
     return(dot_product(x, x))
   }
-  # Centring on the least-squares fit keeps every digit of data far from zero.
-  centre <- qr.coef(qr(form$slopes, tol = 1e-4), -form$offset)
-  centre <- replace(unname(centre), is.na(centre), 0)
+  centre <- centre_of(form)
   data <- cbind(form$slopes, form$offset + form$slopes %*% centre)
   shifted <- if (length(centre) > 0) traced(form$cells) - centre
   if (is.null(form$members)) {

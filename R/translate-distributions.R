@@ -46,16 +46,24 @@ binomial_density <- function(x, size, prob, log = FALSE) {
   density_from("dbinom", log, formula, x, size, prob)
 }
 
+# As a shape takes a density to its limit, a vague prior lets a chain follow.
+# The value there is R's own, but the formula's slope would be all rounding
+# error, so the formula holds the shape where the true slope drops below that.
+near_limit <- function(shape, counts = 0) {
+  largest <- if (is_concrete(counts)) max(0, counts, na.rm = TRUE) else 0
+  operate("pmin", shape, 1e8 * sqrt(1 + largest))
+}
+
 negative_binomial_density <- function(x, size, prob, mu, log = FALSE) {
   if (!missing(prob) && !missing(mu)) refuse("both a prob and a mu")
-  common <- lgamma(x + size) - (lgamma(size) + unless_odd_shape(size)) -
+  r <- if (missing(mu)) size else near_limit(size, x)
+  common <- lgamma(x + r) - (lgamma(r) + unless_odd_shape(r)) -
     (lgamma(x + 1) + unless_odd_count(x))
   if (missing(mu)) {
     formula <- common + size * log(prob) + x * log1p(-prob)
     return(density_from("dnbinom", log, formula, x, size, prob))
   }
-  formula <- common + size * log(size) + x * log(mu) -
-    (x + size) * log(mu + size)
+  formula <- common + r * log(r) + x * log(mu) - (x + r) * log(mu + r)
   density_from("dnbinom_mu", log, formula, x, size, mu)
 }
 
@@ -63,9 +71,10 @@ student_density <- function(x, df, log = FALSE) {
   if (is_scalar(df, Inf)) {
     return(normal_density(x, log = log))
   }
-  constant <- lgamma((df + 1) / 2) - lgamma(df / 2) - log(df * pi) / 2
-  formula <- (constant + unless_odd_shape(df)) -
-    (df + 1) / 2 * log(1 + x^2 / df)
+  nu <- near_limit(df)
+  constant <- lgamma((nu + 1) / 2) - lgamma(nu / 2) - log(nu * pi) / 2
+  formula <- (constant + unless_odd_shape(nu)) -
+    (nu + 1) / 2 * log(1 + x^2 / nu)
   density_from("dt", log, formula, x, df)
 }
 

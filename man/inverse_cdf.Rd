@@ -46,7 +46,7 @@ The error is absolute, so quantiles beyond a probability of \eqn{10^{-8}}
 from either end are rough. Where that error can't be met, you get an error
 that says why: the integral is infinite, mass lies beyond \eqn{10^{150}},
 500,000 points don't resolve \code{f}, or the mass is too concentrated for double
-precision, as for a normal with mean \eqn{10^{10}} and sd 1.
+precision, as for a normal with mean \eqn{10^9} and sd 1.
 
 Beside a pole away from zero, as in Beta(5, 1/2), more than \eqn{10^{-8}} of
 the mass may lie between two neighbouring doubles. There the quantile is

@@ -146,8 +146,9 @@ You are told of these likely mistakes:
 \item \code{f} is a product that is zero at whole numbers on both sides of the start,
 like \code{x * (1 - x)}. Another plain formula that turns negative outside its
 support, such as \code{1 - x^2}, passes for a log density: declare its bounds.
-\item \code{f} adds a plain density to logarithms, as when one term lacks
-\code{log = TRUE}.
+\item \code{f} adds a plain density or probability to logarithms, as when one term
+lacks \code{log = TRUE}. This is read from the code of \code{f} and its helpers, and
+a term that is multiplied or chosen by a branch may pass unseen.
 \item A parameter runs off to infinity, or has density only at whole numbers
 without a custom proposal.
 }

@@ -123,3 +123,52 @@ test_that("a Metropolis step is held to the limits of floating point", {
     class = "ergodic_at_bound"
   )
 })
+
+test_that("a forgotten logarithm is seen in the usual ways to write a term", {
+  y <- c(1.2, 2.9, 2.1, 1.7)
+  guarded <- function(p) {
+    if (p < -9) {
+      return(-Inf)
+    }
+    dnorm(p)
+  }
+  walk <- \(f) short_run(metropolis(f, 0, draws = 10, seed = 1))
+  for (f in c(
+    \(p) -sum((y - p)^2) / 2 + dnorm(p),
+    \(p) with(list(z = y), sum(dnorm(z, p, log = TRUE)) + dnorm(p)),
+    \(p) sum(sapply(y, \(v) dnorm(v, p))) + dnorm(p, log = TRUE),
+    \(p) sum(dnorm(y, p, log = TRUE)) + guarded(p)
+  )) {
+    expect_warning(walk(f), "log = TRUE", class = "ergodic_mixed_terms")
+  }
+  expect_warning(
+    walk(\(p) sum(dnorm(y, p, log = TRUE)) + pnorm(4, p, lower.tail = FALSE)),
+    "log.p = TRUE", class = "ergodic_mixed_terms"
+  )
+  either <- function(p, log) {
+    if (log) {
+      return(dnorm(p, log = TRUE))
+    }
+    dnorm(p)
+  }
+  for (f in c(
+    \(p) sum(dnorm(y, p, log = TRUE)) - pnorm(3, p),
+    \(p) sum(dnorm(y, p, log = TRUE)) + pnorm(4, p, log.p = TRUE),
+    \(p) sum(log(sapply(y, \(v) dnorm(v, p) + dnorm(v)))) - p^2,
+    \(p) -sum((y - p)^2) / 2 + either(p, TRUE)
+  )) {
+    expect_no_warning(walk(f))
+  }
+})
+
+test_that("R's warnings about the data reach the user of a translation", {
+  walk <- function(f) {
+    short_run(metropolis(f, 1, engine = "compiled", draws = 10, seed = 1))
+  }
+  expect_warning(walk(\(p) -sum((1:5 - p * 1:4)^2)), "not a multiple")
+  typed <- c("1.2", "3,4")
+  expect_warning(
+    walk(\(p) -sum((as.numeric(typed) - p)^2, na.rm = TRUE)), "coercion"
+  )
+  expect_no_warning(walk(\(p) -p^2 + sum(ifelse(-1:1 > 0, sqrt(-1:1), 0))))
+})

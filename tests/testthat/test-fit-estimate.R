@@ -2,7 +2,8 @@ fit <- gibbs_compare(
   score ~ school, math_scores, prior = book_prior, draws = 500, seed = 1
 )
 estimates <- function(at) {
-  list(probability(fit, delta > at), savage_dickey(fit, "delta", at))
+  above <- do.call(probability, list(fit, call(">", as.name("delta"), at)))
+  list(above, savage_dickey(fit, "delta", at))
 }
 
 test_that("an estimate that was changed prints as a plain number", {

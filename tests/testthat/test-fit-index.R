@@ -1,8 +1,10 @@
 # Three groups so far apart that a mean tells which one was picked.
 apart <- function(labels) {
-  group <- factor(rep(labels, each = 8), labels)
-  y <- rep(c(200, 300, 100), each = 8) + sin(1:24)
-  gibbs_hierarchical(y ~ group, seed = 1, draws = 500)
+  rows <- list(
+    group = factor(rep(labels, each = 8), labels),
+    y = rep(c(200, 300, 100), each = 8) + sin(1:24)
+  )
+  gibbs_hierarchical(y ~ group, rows, seed = 1, draws = 500)
 }
 picked <- function(fit, expr) {
   fit <- rlang::inject(transform(fit, x = !!rlang::enquo(expr)))

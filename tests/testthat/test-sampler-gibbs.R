@@ -206,6 +206,21 @@ test_that("a variable that is read from the workspace is refused", {
   conditionals <- normal_conditionals
   conditionals$theta <- function(y) rnorm(1, mean(y), sqrt(sigma2 / 9))
   expect_refusal(fit_midge(conditionals), "uses `sigma2`, but does not take")
+  helper <- function(y) rnorm(1, mean(y), sqrt(sigma2 / 9))
+  outer_helper <- function(y) helper(y)
+  local_globals(sigma2 = 1, draw = in_global(\(y) rnorm(1, 2, sqrt(sigma2))))
+  for (theta in c(
+    \(y) helper(y), \(y, sigma2) outer_helper(y),
+    in_global(\(y) sapply(list(y), draw)),
+    \(y, v = sigma2) rnorm(1, mean(y), sqrt(v / 9))
+  )) {
+    conditionals$theta <- theta
+    expect_refusal(fit_midge(conditionals), "uses `sigma2`, but does not take")
+  }
+  own <- (\(a) \() a)(5)
+  down <- function(n) if (n == 0) 0 else 1 + down(n - 1)
+  fit <- tiny(list(a = \() down(3), b = \() own()))
+  expect_identical(as.matrix(fit)[1, ], c(a = 3, b = 5))
   # Neither a function nor a local variable of that name is a mistake.
   fit <- tiny(list(beta = \() 1, gamma = \() beta(1, 2), c = function() {
     gamma <- 3

@@ -197,3 +197,18 @@ test_that("an interrupt does not wait for a path to end", {
   expect_true("interrupt" %in% fits$cut)
   expect_equal(dim(as.array(fits$after)), c(2500, 4, 1))
 })
+
+test_that("a gradient is judged rightly far from zero", {
+  for (offset in c(1e6, 1.7e9)) {
+    y <- offset + sin(1:50)
+    slope <- \(p) sum(5 * (y - p) / (4 + (y - p)^2))
+    run <- function(gradient) {
+      short_run(nuts(
+        \(p) sum(dt(y - p, 4, log = TRUE)), offset + 0.1, gradient = gradient,
+        engine = "r", draws = 20, warmup = 150, chains = 1, seed = 1
+      ))
+    }
+    expect_lt(abs(coef(run(slope)) - offset), 1)
+    expect_refusal(run(\(p) 1.1 * slope(p)), "not the gradient")
+  }
+})

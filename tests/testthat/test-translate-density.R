@@ -127,3 +127,36 @@ test_that("damaged programs are turned away or run to their end", {
   expect_true(any(ran) && !all(ran))
   expect_error(evaluate_program(program, 1:2), "number of parameters")
 })
+
+test_that("weighted sums keep their digits on data far from zero", {
+  set.seed(1)
+  x <- 1e8 + rnorm(2000)
+  k <- rpois(2000, 2)
+  g <- rep(1:4, 500)
+  for (f in c(
+    \(p) sum(k * (0.3 * (x - p[1]))), \(p) sum(k * (0.3 * (x - p[g])))
+  )) {
+    fast <- compile_density(f, init = numeric(4))
+    expect_equal(fast(1e8 - 1:4), f(1e8 - 1:4), tolerance = 3e-8)
+  }
+})
+
+test_that("slopes stay right as a density nears its limit", {
+  set.seed(1)
+  k <- rpois(100, 4)
+  y <- rnorm(100)
+  limits <- list(
+    list(
+      f = \(p) sum(dnbinom(k, mu = p[1], size = exp(p[2]), log = TRUE)),
+      slope = sum(k / 3 - 1)
+    ),
+    list(f = \(p) sum(dt(y - p[1], exp(p[2]), log = TRUE)), slope = sum(y - 3))
+  )
+  for (limit in limits) {
+    fast <- compile_density(limit$f, init = c(0, 0))
+    points <- lapply(seq(17, 40, 0.25), \(log_shape) c(3, log_shape))
+    expect_lt(max(abs(sapply(points, \(p) fast(p) - limit$f(p)))), 1e-7)
+    slopes <- sapply(points, \(p) attr(fast(p, gradient = TRUE), "gradient"))
+    expect_lt(max(abs(slopes - c(limit$slope, 0))), 2e-3)
+  }
+})
