@@ -44,47 +44,66 @@ term_inputs <- function(term, data, env, count) {
   }
 }
 
-# A row's group may depend on the other rows, so the new ones are grouped along
-# with the fitted ones.
 group_column <- function(data, newdata) {
   term <- data$group_term
   if (is.null(term)) {
     abort("The fit had no formula, so give {.arg newdata} as group labels.")
   }
-  inputs <- data$term_inputs
-  absent <- setdiff(all.vars(term), c(names(newdata), names(inputs$settings)))
+  old <- data$term_inputs$columns
+  settings <- data$term_inputs$settings
+  absent <- setdiff(all.vars(term), c(names(newdata), names(settings)))
   if (length(absent) > 0) abort("{.arg newdata} has no column {.val {absent}}.")
-  group <- function(rows) {
-    formula_column(term, c(rows, inputs$settings), globalenv())
-  }
-  if (is.null(inputs)) {
+  group <- function(rows) formula_column(term, c(rows, settings), globalenv())
+  if (is.null(old)) {
     return(group(newdata))
   }
-  old <- list2DF(inputs$columns)
-  both <- group(stack_rows(old, list2DF(as.list(newdata)[names(old)])))
-  fitted <- seq_len(nrow(old))
-  unmoved <- identical(as.character(both[fitted]), as.character(group(old)))
-  if (!unmoved || length(both) != nrow(old) + nrow(newdata)) {
-    abort(c(
-      "With the rows of {.arg newdata}, {.code {deparse1(term)}} makes other
-       groups than those of the fit.",
-      i = "Give {.arg newdata} as labels, from
-           {.val {shorten(data$labels, 10)}}."
-    ))
+  new <- as.list(newdata)
+  new[names(old)] <- Map(with_levels_of, old, new[names(old)])
+  fitted <- group(old)
+  if (is_row_by_row(group, old, fitted)) {
+    return(group(new))
   }
-  both[-fitted]
+  found <- if (!any(names(settings) %in% names(new))) {
+    group_together(group, old, new[names(old)], fitted)
+  }
+  found %||% abort(c(
+    "With the rows of {.arg newdata}, {.code {deparse1(term)}} makes other
+     groups than those of the fit.",
+    i = "Give {.arg newdata} as labels, from {.val {shorten(data$labels, 10)}}."
+  ))
 }
 
-stack_rows <- function(old, new) {
-  # rbind() would turn a number that is no level into NA.
-  coded <- vapply(old, is.factor, TRUE) & !vapply(new, is.factor, TRUE)
-  new[coded] <- lapply(new[coded], as.character)
-  rlang::try_fetch(
-    rbind(old, new, make.row.names = FALSE),
-    error = function(error) {
-      abort("{.arg newdata} has columns unlike the data's.", parent = error)
-    }
-  )
+with_levels_of <- function(old, new) {
+  if (!is.factor(old)) {
+    return(new)
+  }
+  new <- given_labels(new, levels(old), "newdata")
+  factor(new, union(levels(old), new), ordered = is.ordered(old))
+}
+
+# Whether a row of each of a few groups, taken alone, keeps its `fitted` group.
+is_row_by_row <- function(group, columns, fitted) {
+  keeps <- function(i) {
+    alone <- quietly(group(lapply(columns, `[`, i)))
+    identical(as.character(alone), as.character(fitted[i]))
+  }
+  all(vapply(utils::head(which(!duplicated(fitted)), 10), keeps, TRUE))
+}
+
+# Where a row's group depends on the other rows, one that the data have keeps
+# its group, and the rest join the data. NULL if that would move the groups.
+group_together <- function(group, old, new, fitted) {
+  kind <- function(x) if (is.numeric(x) && !is.object(x)) "number" else class(x)
+  if (!identical(lapply(old, kind), lapply(new, kind))) {
+    return(NULL)
+  }
+  key <- function(columns) do.call(paste, c(unname(columns), sep = "\r"))
+  row <- match(key(new), key(old))
+  fresh <- which(is.na(row))
+  both <- group(Map(\(old, new) c(old, new[fresh]), old, new))
+  unmoved <- length(both) == length(fitted) + length(fresh) &&
+    identical(as.character(both[seq_along(fitted)]), as.character(fitted))
+  if (unmoved) both[replace(row, fresh, length(fitted) + seq_along(fresh))]
 }
 
 # An unseen label is a new group, so these slips would pass in silence.

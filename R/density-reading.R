@@ -7,6 +7,7 @@ log_arguments <- c(density = "log", probability = "log.p")
 # `negative`, its other terms are logarithms however they are written.
 check_terms <- function(f, subject, negative) {
   kinds <- result_kinds(f)
+  if ("count" %in% kinds) kinds <- kinds[kinds != "probability"]
   plain <- kinds[kinds %in% names(log_arguments)][1]
   logs <- "logarithm" %in% kinds ||
     "sum" %in% kinds && any(c("product", "unknown") %in% kinds) && negative
@@ -46,12 +47,14 @@ term_kinds <- function(code, scope, depth) {
   name <- rlang::call_name(code)
   kinds <- switch(name,
     `+` = , sum = c("sum", unlist(of(parts))),
-    `-` = difference_kinds(of(parts)),
+    `-` = difference_kinds(of(parts), parts),
     `(` = , `{` = , return = , `for` = , with = last(of(parts)),
     sapply = , vapply = unlist(of(Filter(is_function_code, parts))),
     `function` = term_kinds(parts[[2]], new.env(parent = scope), depth + 1),
     `<-` = , `=` = assign_kinds(parts[[1]], last(of(parts[2])), scope),
-    `if` = last(of(Filter(\(part) length(all.vars(part)) > 0, parts[-1]))),
+    `if` = branch_kinds(
+      of(Filter(\(part) length(all.vars(part)) > 0, parts[-1])), code, scope
+    ),
     `*` = , `/` = , `^` = , prod = "product",
     log = , log1p = , lgamma = "logarithm",
     call_kinds(code, name, scope, depth)
@@ -61,11 +64,22 @@ term_kinds <- function(code, scope, depth) {
 
 is_function_code <- function(code) rlang::is_call(code, "function")
 
-# A point process rightly subtracts a plain probability, its expected count.
-difference_kinds <- function(sides) {
-  taken <- unlist(utils::tail(sides, 1))
-  taken[taken == "probability"] <- "unknown"
-  c("sum", unlist(utils::head(sides, -1)), taken)
+# A point process rightly subtracts its expected count, which is made of plain
+# probabilities.
+difference_kinds <- function(sides, parts) {
+  last <- length(parts)
+  taken <- unlist(if (identical(parts[last], list(1))) sides else sides[last])
+  c("sum", if ("probability" %in% taken) "count", unlist(sides))
+}
+
+# Branches that give a density on both scales may be right on either.
+branch_kinds <- function(branches, code, scope) {
+  has <- function(kind) vapply(branches, is.element, TRUE, el = kind)
+  if (any(has("density")) && any(has("logarithm") & !has("density"))) {
+    for (name in bound_names(code)) scope[[name]] <- "unknown"
+    return("unknown")
+  }
+  unlist(utils::tail(branches, 1))
 }
 
 assign_kinds <- function(target, kinds, scope) {

@@ -19,47 +19,52 @@ bare_label <- function(index, labels, context) {
 # The function from the value of the expression `index` to its labels. An `open`
 # variable takes labels beyond its own.
 index_reader <- function(index, labels, name, context) {
-  by_position <- gives_positions(index)
-  of_draws <- any(all.vars(index) %in% names(context$scope))
   force(labels)
+  by_position <- gives_positions(index) && !are_positions(labels)
+  sources <- context$scope[intersect(all.vars(index), names(context$scope))]
+  orders <- unlist(lapply(sources, `[[`, "labels"), recursive = FALSE)
   function(value, open = FALSE) {
-    if (by_position && !of_draws) check_unambiguous(value, labels, name, index)
-    if (by_position) value <- position_labels(value, labels)
+    if (by_position) {
+      if (is_ambiguous(value, labels, orders)) abort_ambiguous(index, name)
+      value <- labels[value]
+    }
     index_labels(value, labels, name, open)
   }
 }
 
 gives_positions <- function(index) {
-  while (rlang::is_call(index, c("(", "[", "[[", "rev", "head", "tail")) ||
-           rlang::is_call(index, "-", n = 1)) {
-    index <- index[2][[1]]
+  if (rlang::is_call(index, c("(", "[", "[[", "rev", "head", "tail"))) {
+    return(gives_positions(index[2][[1]]))
+  }
+  if (rlang::is_call(index, c("+", "-"))) {
+    return(any(vapply(as.list(index)[-1], gives_positions, TRUE)))
   }
   rlang::is_call(index, c(
     "which", "which.max", "which.min", "order", "match", "length", "seq_along"
   ))
 }
 
-is_named_by <- function(index, labels) all(rlang::names2(index) %in% labels)
-
-position_labels <- function(index, labels) {
-  if (is_named_by(index, labels)) {
-    index <- sign(index) * match(rlang::names2(index), labels)
+# A position is in doubt if its name is another label, or if it was found among
+# variables in other `orders`. The user's own vector may be in the groups'
+# order, or be indexed by their codes.
+is_ambiguous <- function(position, labels, orders) {
+  elsewhere <- function(found) any(found != abs(position), na.rm = TRUE)
+  if (!is.null(names(position)) && all(names(position) %in% labels)) {
+    elsewhere(match(names(position), labels))
+  } else if (length(orders) > 0) {
+    !all(vapply(orders, identical, TRUE, labels))
+  } else {
+    elsewhere(match(number_labels(abs(position), labels), labels))
   }
-  labels[index]
 }
 
-# The user's own vector may be in the groups' order, or indexed by their codes.
-check_unambiguous <- function(value, labels, name, index) {
-  as_labels <- match(number_labels(abs(value), labels), labels)
-  differ <- any(as_labels != abs(value), na.rm = TRUE)
-  if (differ && !is_named_by(value, labels)) {
-    abort(c(
-      "{.code {deparse1(index)}} could be a position in {.code {name}}, or
-       another of its labels.",
-      i = "For a position, write {.code names({name})[...]} as the index. For a
-           label, write {.code as.character(...)}."
-    ))
-  }
+abort_ambiguous <- function(index, name) {
+  abort(c(
+    "{.code {deparse1(index)}} could be a position in {.code {name}}, or stand
+     for another of its labels.",
+    i = "Index by labels, as in {.code names(x)[which.max(x)]} or
+         {.code as.character(...)}."
+  ))
 }
 
 index_labels <- function(index, labels, name, open) {

@@ -14,9 +14,9 @@
 #'
 #' @param object A fit of a model with data.
 #' @param newdata The groups to predict: their labels, or a data frame with the
-#'   grouping column. `NULL` gives each group once. A grouping such as
-#'   `cut(weight, 3)` is applied to the fitted and the new rows together, and
-#'   must leave the fitted ones in their groups.
+#'   grouping column. `NULL` gives each group once. A grouping that depends
+#'   on all the rows, such as `cut(weight, 3)`, is applied to the fitted and the
+#'   new ones together, and must leave the fitted ones in their groups.
 #' @param type `"draws"`.
 #' @param ... Must be empty.
 #' @return A matrix with a row for each draw and a column for each group.

@@ -85,29 +85,44 @@ check_gibbs_size <- function(size) {
 # taken as an argument. A leftover in the workspace would pass for the variable.
 watch_globals <- function(step, variables, data) {
   homes <- c(environment(step$f), globalenv())
-  taken <- c(variables, names(data))
-  watched <- function(f) {
+  watched <- function(f, is_step = FALSE) {
     outside <- environment(f)
     environment(f) <- guard <- new.env(parent = outside)
-    lapply(names_to_watch(f, outside, taken), function(name) {
-      found <- get0(name, outside)
-      is_the_data <- name %in% names(data) && identical(found, data[[name]])
-      if (is_helper(found, homes)) {
-        delayedAssign(name, watched(found), assign.env = guard)
-      } else if (name %in% taken && !is_the_data && !is.function(found)) {
-        makeActiveBinding(name, \(value) abort_not_taken(step, name), guard)
+    code <- as.expression(c(formals(f), body(f)))
+    lapply(unique(all.names(code)), function(name) {
+      home <- binding_home(name, outside)
+      # A helper may well mean R's own `pi` or `T`.
+      reads <- is_step || !isNamespace(home) && !identical(home, baseenv())
+      if (name %in% c(variables, names(data))) {
+        if (reads && is_stale(get0(name, outside), data[[name]])) {
+          makeActiveBinding(name, \(value) abort_not_taken(step, name), guard)
+        }
+      } else if (is_helper(settled_value(name, home), homes)) {
+        delayedAssign(name, watched(home[[name]]), assign.env = guard)
       }
     })
     f
   }
-  watched(step$f)
+  watched(step$f, is_step = TRUE)
 }
 
-# Outside the workspace, a look at any other name might force a promise.
-names_to_watch <- function(f, outside, taken) {
-  code <- as.expression(c(formals(f), body(f)))
-  values <- if (!identical(outside, globalenv())) all.vars(code)
-  setdiff(all.names(code), setdiff(values, taken))
+binding_home <- function(name, env) {
+  while (!identical(env, emptyenv()) && !exists(name, env, inherits = FALSE)) {
+    env <- parent.env(env)
+  }
+  env
+}
+
+# NULL for a promise, which a look would force.
+settled_value <- function(name, home) {
+  bound <- !identical(home, emptyenv()) && !startsWith(name, "..")
+  if (bound && !rlang::env_binding_are_lazy(home, name)) quietly(home[[name]])
+}
+
+is_stale <- function(found, given) {
+  same <- identical(found, given) ||
+    is.numeric(given) && isTRUE(all.equal(found, given, tolerance = 0))
+  !is.function(found) && (is.null(given) || !same)
 }
 
 # A function made elsewhere may have a variable of its own by any name.

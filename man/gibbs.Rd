@@ -83,7 +83,7 @@ default \code{thin} is 1.
 Its arguments name the variables and the data that it needs, in any order. An
 argument with a default may name neither, and \code{...} receives all the rest. A
 variable that is read but is not an argument would never change, so that is
-an error, in your helper functions too.
+an error, also in a helper function that it names.
 
 It returns finite numbers or logical values, as many every time: a scalar, a
 vector or an array. The other functions receive them with the names and

@@ -10,9 +10,9 @@
 \item{object}{A fit of a model with data.}
 
 \item{newdata}{The groups to predict: their labels, or a data frame with the
-grouping column. \code{NULL} gives each group once. A grouping such as
-\code{cut(weight, 3)} is applied to the fitted and the new rows together, and
-must leave the fitted ones in their groups.}
+grouping column. \code{NULL} gives each group once. A grouping that depends
+on all the rows, such as \code{cut(weight, 3)}, is applied to the fitted and the
+new ones together, and must leave the fitted ones in their groups.}
 
 \item{type}{\code{"draws"}.}
 

@@ -6,7 +6,8 @@ test_that("new rows get the groups that they would have had in the data", {
   limit <- 3
   formulas <- c(
     mpg ~ as.numeric(factor(cyl)), mpg ~ cut(wt, 3), mpg ~ wt > limit,
-    mpg ~ factor(am, labels = c("auto", "manual")), mpg ~ interaction(am, vs)
+    mpg ~ factor(am, labels = c("auto", "manual")), mpg ~ interaction(am, vs),
+    mpg ~ ggplot2::cut_number(wt, 3), mpg ~ wt > median(wt)
   )
   for (formula in formulas) {
     all <- as.character(eval(formula[[3]], mtcars))
@@ -28,7 +29,25 @@ test_that("a factor's new level may come as a number or as text", {
   for (cyl in list(c(6, 12), c("6", "12"), factor(c(6, 12)))) {
     labels <- groups_of(mpg ~ factor(cyl), data.frame(cyl), cars)
     expect_equal(labels, c("6", "12"))
+    codes <- groups_of(mpg ~ as.numeric(cyl), data.frame(cyl), cars)
+    expect_equal(codes, c("2", "4"))
   }
+})
+
+test_that("new values fall into the fitted bins", {
+  bins <- levels(cut(mtcars$wt, 3))
+  new <- data.frame(wt = c(5, mtcars$wt[1], 3.1))
+  expect_equal(groups_of(mpg ~ cut(wt, 3), new), bins[c(3, 1, 2)])
+})
+
+test_that("a grouping row by row reads the new columns as they are", {
+  days <- c("2020-01-05", "2020-02-05")
+  rows <- data.frame(day = rep(days, 3), id = 99999:100000, y = sin(1:6))
+  new <- data.frame(day = as.Date(days[2]), id = 99999, limit = 2e5)
+  limit <- 0
+  expect_equal(groups_of(y ~ factor(day), new, rows), days[2])
+  expect_equal(groups_of(y ~ factor(id), new, rows), "99999")
+  expect_equal(groups_of(y ~ id > limit, new, rows), "FALSE")
 })
 
 test_that("midnight alone is the group that it was among other times", {

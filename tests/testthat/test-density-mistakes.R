@@ -152,7 +152,12 @@ test_that("a forgotten logarithm is seen in the usual ways to write a term", {
     dnorm(p)
   }
   for (f in c(
-    \(p) sum(dnorm(y, p, log = TRUE)) - pnorm(3, p),
+    \(p) sum(dnorm(y, p, log = TRUE)) - pnorm(3, p) + pnorm(-3, p),
+    \(p) sum(dnorm(y, p, log = TRUE)) + sum(pnorm(y, p) - 1),
+    function(p, log = TRUE) {
+      if (log) terms <- dnorm(y, p, log = TRUE) else terms <- dnorm(y, p)
+      sum(terms) - p^2
+    },
     \(p) sum(dnorm(y, p, log = TRUE)) + pnorm(4, p, log.p = TRUE),
     \(p) sum(log(sapply(y, \(v) dnorm(v, p) + dnorm(v)))) - p^2,
     \(p) -sum((y - p)^2) / 2 + either(p, TRUE)

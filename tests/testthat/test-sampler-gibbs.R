@@ -211,12 +211,16 @@ test_that("a variable that is read from the workspace is refused", {
   local_globals(sigma2 = 1, draw = in_global(\(y) rnorm(1, 2, sqrt(sigma2))))
   for (theta in c(
     \(y) helper(y), \(y, sigma2) outer_helper(y),
-    in_global(\(y) sapply(list(y), draw)),
+    \(y) sapply(list(y), draw),
     \(y, v = sigma2) rnorm(1, mean(y), sqrt(v / 9))
   )) {
     conditionals$theta <- theta
     expect_refusal(fit_midge(conditionals), "uses `sigma2`, but does not take")
   }
+  n <- 3
+  turns <- function() n * pi
+  fit <- tiny(list(pi = \() 0.5, b = \(pi, n) pi * turns()), n = 3L)
+  expect_equal(as.matrix(fit)[1, ], c(pi = 0.5, b = 1.5 * pi))
   own <- (\(a) \() a)(5)
   down <- function(n) if (n == 0) 0 else 1 + down(n - 1)
   fit <- tiny(list(a = \() down(3), b = \() own()))
