@@ -40,3 +40,10 @@ format_estimate <- function(x, error) {
 
 # Users' names and labels, with control characters made visible.
 format_label <- function(x) encodeString(x)
+
+# With digits enough to show its width, however far it is from zero.
+format_range <- function(low, high) {
+  offset <- floor(log10(abs(low) / (high - low)))
+  digits <- min(max(4, 3 + offset[is.finite(offset)]), 15)
+  paste(format_number(low, digits), "to", format_number(high, digits))
+}

@@ -16,6 +16,8 @@ check_mixture_size <- function(k, p) {
 mean_part <- function(p) 1 + seq_len(p)
 matrix_part <- function(p) 1 + p + seq_len(p^2)
 
+mixture_unknowns <- function(k, p) k * (1 + p + p * (p + 1) / 2) - 1
+
 component_matrix <- function(components, j, p) {
   matrix(components[j, matrix_part(p)], p)
 }

@@ -26,7 +26,8 @@
 #' \eqn{p + 1} rows or fewer in \eqn{p} columns. Such a component keeps its last
 #' covariance, and the fit counts as collapsed. A sound fit is always preferred,
 #' among starts and among values of `k`. If most starts collapse, there is a
-#' warning of class `ergodic_collapsed`.
+#' warning of class `ergodic_collapsed`. So there is if BIC chooses a fit with
+#' under \eqn{3p} rows in a component, which small samples often invite.
 #'
 #' @section Data:
 #' Rows with a missing value are dropped, and counted in a message. Infinite
@@ -72,6 +73,7 @@ em_mixture <- function(y, k, ..., tol = 1e-8, max_iter = 2000, starts = 20,
   run <- runs[[order(table$collapsed, table$BIC)[1]]]
   warn_iteration_limit(run, search$max_iter)
   warn_em_collapse(run)
+  if (length(k) > 1 && is_sound(run)) warn_thin_component(run, ncol(data$y))
   new_mixture("ergodic_em", run, data, match.call(), bic = table)
 }
 
@@ -92,7 +94,7 @@ bic_table <- function(runs, data) {
   p <- ncol(data$y)
   k <- vapply(runs, \(run) nrow(run$moments), 0)
   log_lik <- vapply(runs, `[[`, 0, "value")
-  df <- k * (1 + p + p * (p + 1) / 2) - 1
+  df <- mixture_unknowns(k, p)
   list2DF(list(
     k = k, logLik = log_lik, df = df,
     BIC = df * log(nrow(data$y)) - 2 * log_lik,
@@ -114,6 +116,18 @@ warn_em_collapse <- function(run) {
       },
       i = "Try a smaller {.arg k}, or {.fn vb_mixture}, whose prior keeps each
            component's spread from zero."
+    ))
+  }
+}
+
+# A few rows can lie near a plane by chance, and gain more than BIC charges.
+warn_thin_component <- function(run, p) {
+  rows <- round(min(run$moments[, 1]))
+  if (nrow(run$moments) > 1 && rows < 3 * p) {
+    warn(class = "ergodic_collapsed", c(
+      "BIC chose {nrow(run$moments)} components, but one has only {rows} rows in
+       {p} columns, and may be a chance clump.",
+      i = "Compare {.fn vb_mixture}, which is not drawn to such clumps."
     ))
   }
 }

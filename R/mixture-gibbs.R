@@ -17,9 +17,10 @@
 #' weights, means and covariances together. That changes no quantity that is
 #' free of the labels. Draws from the prior alone keep their own labels.
 #'
-#' Chains start around the optima of that fit, by their share of the posterior,
-#' flattened. If `k` is more than the data need, the spare components wander,
-#' and the run may well warn that the chains disagree.
+#' Chains start around the best few optima of that fit. Each that may hold a few
+#' percent of the posterior gets a chain, so the run warns if the chains can't
+#' move between them. It may also warn if `k` is more than the data need, since
+#' the spare components wander, or if `init` leads to a much poorer optimum.
 #'
 #' @section Priors:
 #' | Key | Takes | Default |
@@ -81,27 +82,52 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
   prior <- check_priors(prior, slots, prior_only)
   if (no_data && !all(c("theta", "Sigma") %in% names(prior))) abort_no_priors()
   pilots <- if (!no_data) pilot_runs(data, k, starts = 10, seed = 1)
-  prior <- mixture_priors(prior, slots, data, pilots[[1]], alpha = 1)
+  lean <- if (!no_data) leanest_run(data, pilots[[1]])
+  prior <- mixture_priors(prior, slots, data, lean, alpha = 1)
   code <- encode_mixture_priors(prior, colnames(data$y), k)
   modes <- if (prior_only) {
     list(prior_mode(code, k))
   } else {
-    posterior_modes(data, pilots, prior)
+    posterior_modes(data, pilots, lean, prior)
   }
   model <- mixture_model(data, code, modes[[1]], prior_only)
   start <- mixture_start(controls, model, modes)
-  fit_model(model, controls, start, match.call(), prior)
+  fit <- fit_model(model, controls, start, match.call(), prior)
+  if (!is.null(init)) warn_poor_mode(fit)
+  fit
+}
+
+# Chains from the user's own starts can all agree on a mode of no importance. In
+# the best one, a draw's log likelihood falls short by a half for each unknown.
+warn_poor_mode <- function(fit) {
+  best <- fit$model$inputs$reference
+  if (is.null(best) || !all(fit$model$variables %in% fit_variables(fit))) {
+    return(invisible())
+  }
+  log_lik <- function(parameters) {
+    sum(.Call(C_mixture_log_density, mixture_rows(fit$model$y, t(parameters))))
+  }
+  some <- mixture_draws(pick_draws(fit, spaced(draw_count(fit), 40)))
+  shortfall <- log_lik(c(t(best))) - mean(apply(some, 1, log_lik))
+  unknowns <- mixture_unknowns(ncol(best), fit$model$inputs$p)
+  if (shortfall > 0.75 * unknowns + 4) {
+    warn(class = "ergodic_convergence", c(
+      "The chains stayed in a mode that fits the data far worse than the best
+       one found.",
+      i = "Leave out {.arg init}, so that they start near the best."
+    ))
+  }
 }
 
 # Distinct variational optima, ranked. They need conjugate priors, so the
 # defaults stand in for any others.
-posterior_modes <- function(data, pilots, prior) {
+posterior_modes <- function(data, pilots, lean, prior) {
   p <- ncol(data$y)
   k <- nrow(pilots[[1]]$moments)
   slots <- mixture_slots(p)
   suits <- \(key) prior_family(prior[[key]]) %in% slots[[key]][[key]]
   code <- prior[Filter(suits, names(prior))] |>
-    mixture_priors(slots, data, pilots[[1]]) |>
+    mixture_priors(slots, data, lean) |>
     encode_mixture_priors(colnames(data$y), k)
   starts <- lapply(finalists(pilots), full_start, data)
   runs <- final_runs(data, starts, 1e-7, 100, code)
@@ -146,8 +172,10 @@ mixture_start <- function(controls, model, modes) {
   p <- model$inputs$p
   values <- vapply(modes, `[[`, 0, "value")
   weights <- exp((values - max(values)) / 2)
+  rivals <- sum(values > max(values) - 4)
   function(chain) {
-    mode <- modes[[sample.int(length(modes), 1, prob = weights)]]
+    drawn <- sample.int(length(modes), 1, prob = weights)
+    mode <- modes[[if (chain <= rivals) chain else drawn]]
     usual <- scatter_components(mode, p)
     start <- array_start(controls, chain, model$blocks, list(
       usual[, 1], usual[, mean_part(p)], usual[, matrix_part(p)]

@@ -4,7 +4,7 @@ mixture_slots <- function(p, ...) {
   c(list(weight = list(weight = "dirichlet")), vector_slots(p, ...))
 }
 
-# Fills in the defaults. `pilot` is the best EM run on the data's sample. The
+# Fills in the defaults. `pilot` is an EM run on the data's sample. The
 # default for Sigma has the mean precision of its components.
 mixture_priors <- function(prior, slots, data, pilot, alpha,
                            within = within_covariance(data, pilot)) {

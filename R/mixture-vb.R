@@ -23,10 +23,10 @@
 #'
 #' Every component has the same prior; see [multivariate_priors]. \eqn{W} is the
 #' spread within components: the harmonic mean of their covariances in a short
-#' run of EM, after merging any that add less to the likelihood than BIC
-#' charges. So it shrinks as `k` grows to what the data need and no further, and
-#' does not depend on how far apart the components are. A component on tied rows
-#' earns a warning of class `ergodic_collapsed`.
+#' run of EM, after merging as many of them as the bound favours. So it shrinks
+#' as `k` grows to about what the data need, and does not depend on how far
+#' apart the components are. A component on tied rows earns a warning of class
+#' `ergodic_collapsed`.
 #'
 #' @inheritSection em_mixture Data
 #' @param k The most components, up to 100.
@@ -54,12 +54,18 @@ vb_mixture <- function(y, k, prior = list(), ..., tol = 1e-8, max_iter = 2000,
   slots <- mixture_slots(ncol(data$y))
   prior <- check_priors(prior, slots)
   pilots <- pilot_runs(data, k, search$starts, search$seed)
-  prior <- mixture_priors(prior, slots, data, pilots[[1]], alpha = 0.001)
+  lean <- leanest_run(data, pilots[[1]])
+  prior <- mixture_priors(prior, slots, data, lean, alpha = 0.001)
   code <- encode_mixture_priors(prior, colnames(data$y), k)
 
   starts <- lapply(finalists(pilots), full_start, data)
   if (nrow(data$y) > 5 * nrow(data$sample)) {
     starts <- list(final_runs(data, starts, 1e-5, 10, code)[[1]]$start)
+  }
+  spare <- k - nrow(lean$moments)
+  if (spare > 0) {
+    empty <- matrix(0, spare, ncol(lean$moments))
+    starts <- c(starts, list(rbind(full_start(lean, data), empty)))
   }
   starts <- lapply(starts, empty_components, data, code)
   run <- final_runs(data, starts, search$tol, search$max_iter, code)[[1]]

@@ -33,7 +33,11 @@ array_labels <- function(value, labels, arg) {
   shape <- dim(value) %||% length(value)
   if (length(shape) == length(labels)) {
     own <- dimnames(as.array(value))
-    for (d in which(lengths(own) > 0)) labels[[d]] <- own[[d]]
+    for (d in which(lengths(own) > 0)) {
+      # Rows of the data, given as means, bring their own row names.
+      foreign <- are_positions(labels[[d]]) && !all(own[[d]] %in% labels[[d]])
+      if (!foreign) labels[[d]] <- own[[d]]
+    }
   }
   sizes <- lengths(labels)
   fits <- if (is.null(dim(value))) {

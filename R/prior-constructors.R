@@ -114,6 +114,9 @@ prior_half_t <- function(df, scale, ...) {
 #' @rdname priors
 #' @export
 prior_gamma <- function(shape, rate, ...) {
+  if ("scale" %in% ...names()) {
+    abort("Give {.code rate = 1 / scale} in place of {.arg scale}.")
+  }
   check_no_dots(...)
   new_prior("gamma", shape = check_size(shape), rate = check_size(rate, 200))
 }

@@ -78,7 +78,9 @@ is_improper <- function(prior) isTRUE(prior_distribution(prior)$improper)
 
 #' @export
 format.ergodic_prior <- function(x, ...) {
-  values <- vapply(unclass(x), format_parameter, "")
+  # A location that the user chose may be a year, or far from zero.
+  chosen <- names(x) %in% c("mean", "value") & !is_default_prior(x)
+  values <- unlist(Map(format_parameter, unclass(x), ifelse(chosen, 7, 4)))
   paste0(
     prior_distribution(x)$name,
     if (is_improper(x)) ", improper",
@@ -86,13 +88,13 @@ format.ergodic_prior <- function(x, ...) {
   )
 }
 
-format_parameter <- function(x) {
+format_parameter <- function(x, digits = 4) {
   if (is.matrix(x) && length(x) > 1) {
     paste(nrow(x), "x", ncol(x), "with diagonal", format_parameter(diag(x)))
   } else if (length(x) > 1) {
-    paste0("(", list_some(length(x), \(i) format_number(x[i])), ")")
+    paste0("(", list_some(length(x), \(i) format_number(x[i], digits)), ")")
   } else {
-    format_number(x)
+    format_number(x, digits)
   }
 }
 
@@ -109,7 +111,7 @@ print.ergodic_prior <- function(x, ...) {
     low <- quantile(0.025)
     high <- quantile(0.975)
     list_some(length(low), function(i) {
-      paste(format_number(low[i]), "to", format_number(high[i]))
+      unlist(Map(format_range, low[i], high[i]))
     })
   }
   writeLines(c(

@@ -46,6 +46,7 @@ check_extreme_draws <- function(fit) {
   model <- fit$model
   points <- telling_points(fit, most_independent)$points
   custom <- model$custom
+  if (custom) check_custom_draws(model, points)
   if (custom && !is_independent(model, points)) {
     return(invisible())
   }

@@ -15,7 +15,9 @@ most_correlated <- 1000
 #'   error if more than a millionth of the target is found outside that range,
 #'   along a line through its best point or through an extreme draw.
 #' * `proposal_custom()` calls your functions, and so serves for discrete states
-#'   too.
+#'   too. Two slips in `draw` are errors: one random step for all parameters,
+#'   and, for one parameter with no correction, ignoring `from` without being
+#'   uniform over the whole target.
 #'
 #' @section Limits:
 #' The adaptive proposal and a `covariance` take up to 1,000 parameters, and the
@@ -28,7 +30,8 @@ most_correlated <- 1000
 #' @param log_density `log_density(to, from)` is the log density, or log
 #'   probability, of proposing `to`. It gives the Hastings correction. `NULL`
 #'   declares that the proposal is symmetric. The points go in the other order
-#'   if the first argument is named `from`, `current`, `old` or `previous`.
+#'   if the arguments' names plainly say so, as `(current, proposed)`,
+#'   `(x_old, x_new)` and `(x, x_star)` do, but `(x, y)` does not.
 #' @param ... Must be empty.
 #' @return An `ergodic_proposal`, for [metropolis()].
 #' @examples
@@ -89,11 +92,20 @@ proposal_custom <- function(draw, log_density = NULL, ...) {
   check_no_dots(...)
   if (!is.null(log_density)) check_function(log_density)
   given <- log_density
-  first <- if (is.function(given)) names(formals(given))[1]
-  if (any(first %in% c("from", "current", "old", "previous"))) {
+  if (is.function(given) && takes_from_first(given)) {
     log_density <- function(to, from) given(from, to)
   }
   new_proposal("custom", draw = check_function(draw), log_density = log_density)
+}
+
+takes_from_first <- function(f) {
+  says <- function(words) {
+    pattern <- paste0("(^|[._])(", words, ")($|[._])")
+    grepl(pattern, names(formals(f))[1:2], ignore.case = TRUE)[1:2] %in% TRUE
+  }
+  from <- says("from|cur|curr|current|old|prev|previous")
+  to <- says("to|new|next|prop|proposed|proposal|cand|candidate|star")
+  (from[1] || to[2]) && !from[2] && !to[1]
 }
 
 new_proposal <- function(kind, ...) {
@@ -146,7 +158,15 @@ step_factor <- function(covariance, variables) {
     )
   }
   order <- match(variables, colnames(covariance))
-  if (anyNA(order)) order <- seq_along(variables)
+  if (anyNA(order)) {
+    if (any(order != seq_along(order), na.rm = TRUE)) {
+      abort(
+        "{.arg covariance} names some parameters, but not
+         {.code {shorten(variables[is.na(order)])}}."
+      )
+    }
+    order <- seq_along(variables)
+  }
   t(chol(covariance[order, order]))
 }
 
@@ -182,7 +202,12 @@ check_proposed <- function(to, from, model) {
     )
   }
   if (!identical(names(to), names(from))) {
-    if (setequal(names(to), names(from))) to <- to[names(from)]
+    # c(a = x["a"]) is named "a.a".
+    given <- sub("^(.+)[.]\\1$", "\\1", names(to))
+    if (setequal(names(to), names(from))) given <- names(to)
+    if (length(given) > 0 && setequal(given, names(from))) {
+      to <- to[match(names(from), given)]
+    }
     names(to) <- names(from)
   }
   to

@@ -72,7 +72,8 @@ The likelihood is unbounded where a component shrinks onto tied rows, or onto
 \eqn{p + 1} rows or fewer in \eqn{p} columns. Such a component keeps its last
 covariance, and the fit counts as collapsed. A sound fit is always preferred,
 among starts and among values of \code{k}. If most starts collapse, there is a
-warning of class \code{ergodic_collapsed}.
+warning of class \code{ergodic_collapsed}. So there is if BIC chooses a fit with
+under \eqn{3p} rows in a component, which small samples often invite.
 }
 
 \section{Data}{

@@ -89,9 +89,10 @@ first column. Each draw is numbered to match it as closely as it can, in
 weights, means and covariances together. That changes no quantity that is
 free of the labels. Draws from the prior alone keep their own labels.
 
-Chains start around the optima of that fit, by their share of the posterior,
-flattened. If \code{k} is more than the data need, the spare components wander,
-and the run may well warn that the chains disagree.
+Chains start around the best few optima of that fit. Each that may hold a few
+percent of the posterior gets a chain, so the run warns if the chains can't
+move between them. It may also warn if \code{k} is more than the data need, since
+the spare components wander, or if \code{init} leads to a much poorer optimum.
 }
 
 \section{Priors}{

@@ -29,7 +29,8 @@ in order or by name.}
 \item{log_density}{\code{log_density(to, from)} is the log density, or log
 probability, of proposing \code{to}. It gives the Hastings correction. \code{NULL}
 declares that the proposal is symmetric. The points go in the other order
-if the first argument is named \code{from}, \code{current}, \code{old} or \code{previous}.}
+if the arguments' names plainly say so, as \verb{(current, proposed)},
+\verb{(x_old, x_new)} and \verb{(x, x_star)} do, but \verb{(x, y)} does not.}
 }
 \value{
 An \code{ergodic_proposal}, for \code{\link[=metropolis]{metropolis()}}.
@@ -50,7 +51,9 @@ and moves of one parameter at a time, in shares that suit the target.
 error if more than a millionth of the target is found outside that range,
 along a line through its best point or through an extreme draw.
 \item \code{proposal_custom()} calls your functions, and so serves for discrete states
-too.
+too. Two slips in \code{draw} are errors: one random step for all parameters,
+and, for one parameter with no correction, ignoring \code{from} without being
+uniform over the whole target.
 }
 }
 \section{Limits}{

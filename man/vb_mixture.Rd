@@ -73,10 +73,10 @@ then emptied in turn, and stays empty if that raises the bound.
 
 Every component has the same prior; see \link{multivariate_priors}. \eqn{W} is the
 spread within components: the harmonic mean of their covariances in a short
-run of EM, after merging any that add less to the likelihood than BIC
-charges. So it shrinks as \code{k} grows to what the data need and no further, and
-does not depend on how far apart the components are. A component on tied rows
-earns a warning of class \code{ergodic_collapsed}.
+run of EM, after merging as many of them as the bound favours. So it shrinks
+as \code{k} grows to about what the data need, and does not depend on how far
+apart the components are. A component on tied rows earns a warning of class
+\code{ergodic_collapsed}.
 }
 
 \section{Data}{

@@ -203,3 +203,8 @@ test_that("only a climb that can't catch its rival gives up", {
   expect_equal(climb_for(alone$value - 1), alone)
   expect_length(climb_for(1e9)$trace, 4)
 })
+
+test_that("a choice of k that rests on a few rows earns a warning", {
+  expect_warning(em_mixture(trees, 1:3), "chance clump")
+  expect_no_warning(em_mixture(faithful[1:40, ], 1:2))
+})

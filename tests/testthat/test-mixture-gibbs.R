@@ -164,3 +164,26 @@ test_that("the default prior leaves a small, narrow component narrow", {
   expect_lt(abs(median(as.matrix(fit)[, "Sigma[2,y,y]"]) / 0.01 - 1), 0.25)
   expect_lt(abs(vb_mixture(y, 4)$Sigma[2, 1, 1] / 0.01 - 1), 0.35)
 })
+
+test_that("chains never all agree on one of two weighty modes", {
+  set.seed(1)
+  y <- c(rnorm(30, -10), rnorm(30), rnorm(30, 10))
+  for (seed in 1:12) {
+    fit <- short_run(gibbs_mixture(y, 2, draws = 200, seed = seed))
+    first <- colMeans(as.array(fit)[, , "weight[1]"])
+    expect_setequal(first > 0.5, c(TRUE, FALSE))
+  }
+})
+
+test_that("starts that lead to a poor mode earn a warning", {
+  set.seed(1)
+  y <- c(rnorm(100, 0), rnorm(100, 8), rnorm(100, 100))
+  from <- function(theta) {
+    gibbs_mixture(y, 2, init = list(theta = theta), seed = 1)
+  }
+  expect_no_warning(from(c(4, 100)))
+  expect_warning(from(c(0, 8)), "far worse")
+  starts <- list(theta = as.matrix(iris[c(1, 51, 101), 1:4]))
+  fit <- short_run(gibbs_mixture(iris[1:4], 3, init = starts, seed = 1))
+  expect_lt(abs(coef(fit, "theta[1,Sepal.Length]") - 5), 0.1)
+})

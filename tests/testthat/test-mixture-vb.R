@@ -85,6 +85,18 @@ test_that("spare components do not narrow the default prior", {
   }
 })
 
+test_that("a generous k finds the clusters of a small sample", {
+  skip_if_not_installed("MASS")
+  set.seed(3)
+  samples <- list(MASS::galaxies, c(rnorm(10), rnorm(10, 8)))
+  for (case in Map(list, y = samples, k = 3:2, generous = c(15, 10))) {
+    fit <- vb_mixture(case$y, case$generous)
+    expect_equal(sum(!fit$emptied), case$k)
+    lean <- vb_mixture(case$y, case$k)
+    expect_equal(fit$prior$Sigma, lean$prior$Sigma, tolerance = 0.05)
+  }
+})
+
 test_that("leaving empty components out of a climb changes nothing", {
   data <- mixture_data(faithful, 4, quiet = TRUE)
   prior <- vb_mixture(faithful, 4)$prior

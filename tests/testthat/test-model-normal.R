@@ -132,7 +132,7 @@ test_that("a prior that does not suit is an error that lists what does", {
   )
   expect_refusal(gibbs_normal(midge, prior = prior_flat()), "must be a list")
   expect_refusal(prior_normal(0, 1, variance = 1), "one of")
-  expect_refusal(prior_gamma(1, scale = 2), "no argument `scale`")
+  expect_refusal(prior_gamma(1, scale = 2), "rate = 1 / scale")
   expect_refusal(fit_normal(midge, theta = prior_conjugate(1:2, 1)), "theta")
   expect_refusal(prior_normal(0, -1), "`sd` must be")
 })

@@ -156,3 +156,41 @@ test_that("sizes past the limits are refused", {
   expect_refusal(check_chain_memory(1e12, 1000), "fewer `chains`")
   expect_refusal(metropolis(\(x, .x) -x^2, 0, .x = 1), "can't be named")
 })
+
+test_that("a proposal's density is read in the order that its names say", {
+  run <- function(names) {
+    log_density <- eval(str2lang(sprintf(
+      "function(%1$s, %2$s) dlnorm(%2$s, log(%1$s), log = TRUE)",
+      names[1], names[2]
+    )))
+    metropolis(
+      \(x) dgamma(x, 3, log = TRUE), 1, lower = 0, seed = 1,
+      proposal = proposal_custom(\(x) x * exp(rnorm(1)), log_density)
+    )
+  }
+  for (names in list(c("curr", "prop"), c("x_old", "y"), c("theta", "to"))) {
+    expect_posterior(run(names), "x", 3)
+  }
+})
+
+test_that("slips in a custom draw are errors, and right draws are not", {
+  run <- function(draw, f = \(x) dgamma(x, 3, log = TRUE), init = 1, ...) {
+    metropolis(f, init, proposal = proposal_custom(draw), seed = 1, ...)
+  }
+  expect_refusal(run(\(x) runif(1, 0, 3)), "cuts off")
+  expect_refusal(run(\(x) rexp(1, 0.3)), "not symmetric")
+  expect_posterior(run(\(x) runif(1, 0, 25), draws = 5000), "x", 3)
+  flat <- \(x) dbeta(x, 1, 1, log = TRUE) - x
+  expect_posterior(run(\(x) runif(1), flat, 0.5), "x", 1 - 1 / (exp(1) - 1))
+
+  two <- \(p) -(p["a"]^2 + (p["b"] - 1)^2) / 2
+  start <- c(a = 0, b = 0)
+  expect_refusal(run(\(x) x + rnorm(1), two, start), "same step")
+  swapped <- \(x) c(b = x["b"] + rnorm(1, 0, 2), a = x["a"] + rnorm(1, 0, 2))
+  expect_posterior(run(swapped, two, start), "b", 1, 1)
+  misnamed <- matrix(c(4, 0, 0, 1), 2, dimnames = rep(list(c("b", "A")), 2))
+  expect_refusal(
+    metropolis(two, start, proposal = proposal_normal(covariance = misnamed)),
+    "but not `a`"
+  )
+})

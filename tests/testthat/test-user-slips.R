@@ -141,3 +141,7 @@ test_that("a heavy upper tail does not round the lower limit away", {
   lower <- as.double(strsplit(row, " +")[[1]][4])
   expect_lt(abs(lower - confint(fit, "sigma2")[1]), 1)
 })
+
+test_that("a prior far from zero prints its digits", {
+  expect_output(print(prior_normal(2020.5, 0.1)), "2020.5.*2020.3 to 2020.7")
+})
