@@ -58,7 +58,7 @@ group_column <- function(data, newdata) {
     return(group(newdata))
   }
   new <- as.list(newdata)
-  new[names(old)] <- Map(with_levels_of, old, new[names(old)])
+  new[names(old)] <- Map(as_kind_of, old, new[names(old)])
   fitted <- group(old)
   if (is_row_by_row(group, old, fitted)) {
     return(group(new))
@@ -73,21 +73,38 @@ group_column <- function(data, newdata) {
   ))
 }
 
-with_levels_of <- function(old, new) {
-  if (!is.factor(old)) {
+# A factor keeps its codes, and text is read as the fitted column would be.
+as_kind_of <- function(old, new) {
+  if (is.factor(old)) {
+    known <- trim_labels(levels(old))
+    new <- given_labels(new, known, "newdata")
+    new <- ifelse(new %in% known, levels(old)[match(new, known)], new)
+    return(factor(new, union(levels(old), new), ordered = is.ordered(old)))
+  }
+  if (!is.factor(new) && !is.character(new)) {
     return(new)
   }
-  new <- given_labels(new, levels(old), "newdata")
-  factor(new, union(levels(old), new), ordered = is.ordered(old))
+  text <- as.character(new)
+  if (inherits(old, "Date")) {
+    quietly(as.Date(text)) %||% text
+  } else if (is.character(old)) {
+    text
+  } else {
+    utils::type.convert(text, as.is = TRUE)
+  }
 }
 
-# Whether a row of each of a few groups, taken alone, keeps its `fitted` group.
+# Whether the first and last rows of a few groups keep their `fitted` groups
+# when each is taken alone.
 is_row_by_row <- function(group, columns, fitted) {
   keeps <- function(i) {
     alone <- quietly(group(lapply(columns, `[`, i)))
     identical(as.character(alone), as.character(fitted[i]))
   }
-  all(vapply(utils::head(which(!duplicated(fitted)), 10), keeps, TRUE))
+  ends <- lapply(c(FALSE, TRUE), function(last) {
+    utils::head(which(!duplicated(fitted, fromLast = last)), 10)
+  })
+  all(vapply(unlist(ends), keeps, TRUE))
 }
 
 # Where a row's group depends on the other rows, one that the data have keeps

@@ -20,12 +20,12 @@ bare_label <- function(index, labels, context) {
 # variable takes labels beyond its own.
 index_reader <- function(index, labels, name, context) {
   force(labels)
-  by_position <- gives_positions(index) && !are_positions(labels)
+  by_position <- gives_positions(index)
   sources <- context$scope[intersect(all.vars(index), names(context$scope))]
   orders <- unlist(lapply(sources, `[[`, "labels"), recursive = FALSE)
   function(value, open = FALSE) {
-    if (by_position) {
-      if (is_ambiguous(value, labels, orders)) abort_ambiguous(index, name)
+    if (by_position && all(abs(value) <= length(labels), na.rm = TRUE)) {
+      if (is_ambiguous(value, labels, orders)) abort_ambiguous(name)
       value <- labels[value]
     }
     index_labels(value, labels, name, open)
@@ -46,10 +46,12 @@ gives_positions <- function(index) {
 
 # A position is in doubt if its name is another label, or if it was found among
 # variables in other `orders`. The user's own vector may be in the groups'
-# order, or be indexed by their codes.
+# order, or be indexed by their codes. Draws labelled 1 to k index as in R.
 is_ambiguous <- function(position, labels, orders) {
   elsewhere <- function(found) any(found != abs(position), na.rm = TRUE)
-  if (!is.null(names(position)) && all(names(position) %in% labels)) {
+  if (length(orders) > 0 && are_positions(labels)) {
+    FALSE
+  } else if (!is.null(names(position)) && all(names(position) %in% labels)) {
     elsewhere(match(names(position), labels))
   } else if (length(orders) > 0) {
     !all(vapply(orders, identical, TRUE, labels))
@@ -58,10 +60,10 @@ is_ambiguous <- function(position, labels, orders) {
   }
 }
 
-abort_ambiguous <- function(index, name) {
+abort_ambiguous <- function(name) {
   abort(c(
-    "{.code {deparse1(index)}} could be a position in {.code {name}}, or stand
-     for another of its labels.",
+    "An index of {.code {name}} could be a position, or stand for another of its
+     labels.",
     i = "Index by labels, as in {.code names(x)[which.max(x)]} or
          {.code as.character(...)}."
   ))

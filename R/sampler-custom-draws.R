@@ -50,10 +50,12 @@ check_blind_draws <- function(model, x) {
     ))
   }
   log_density <- density_function(model)
-  best <- x[which.max(vapply(x[1:100], log_density, 0))]
-  # The ends of the range are known only roughly.
-  wider <- ends + c(-0.02, 0.02) * diff(ends)
-  if (mass_outside(log_density, wider, best) > 1e-4) {
-    abort_cut_off(model, 1, ends)
+  least <- max(vapply(x[1:100], log_density, 0), -Inf, na.rm = TRUE) - 5
+  # A formula may revive past its support, so the cut must be through mass.
+  for (side in 1:2) {
+    across <- ends[side] + c(0, c(-0.02, 0.02)[side] * diff(ends))
+    if (isTRUE(all(vapply(across, log_density, 0) > least))) {
+      abort_cut_off(model, 1, ends)
+    }
   }
 }

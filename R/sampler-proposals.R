@@ -99,11 +99,12 @@ proposal_custom <- function(draw, log_density = NULL, ...) {
 }
 
 takes_from_first <- function(f) {
-  says <- function(words) {
-    pattern <- paste0("(^|[._])(", words, ")($|[._])")
+  # `x_new` says which point it is, but `proposal_mean` does not.
+  says <- function(words, end = "$") {
+    pattern <- paste0("(^|[._])(", words, ")", end)
     grepl(pattern, names(formals(f))[1:2], ignore.case = TRUE)[1:2] %in% TRUE
   }
-  from <- says("from|cur|curr|current|old|prev|previous")
+  from <- says("from|cur|curr|current|old|prev|previous", "($|[._])")
   to <- says("to|new|next|prop|proposed|proposal|cand|candidate|star")
   (from[1] || to[2]) && !from[2] && !to[1]
 }

@@ -92,7 +92,8 @@ free of the labels. Draws from the prior alone keep their own labels.
 Chains start around the best few optima of that fit. Each that may hold a few
 percent of the posterior gets a chain, so the run warns if the chains can't
 move between them. It may also warn if \code{k} is more than the data need, since
-the spare components wander, or if \code{init} leads to a much poorer optimum.
+the spare components wander. Under conjugate priors, it warns if \code{init} leads
+to a much poorer optimum.
 }
 
 \section{Priors}{

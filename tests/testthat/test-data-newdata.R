@@ -57,3 +57,21 @@ test_that("midnight alone is the group that it was among other times", {
     groups_of(y ~ time, rows[3, ], rows), groups_of(y ~ time, NULL, rows)[3]
   )
 })
+
+test_that("sorted dates keep their bins, however the new ones are typed", {
+  rows <- data.frame(day = as.Date("2020-01-01") + 0:59, y = sin(1:60))
+  for (day in list(rows$day[25], "2020-01-25")) {
+    label <- groups_of(y ~ cut(day, "2 weeks"), data.frame(day), rows)
+    expect_equal(label, "2020-01-13")
+  }
+})
+
+test_that("a factor stands for text or numbers, and may have stray spaces", {
+  rows <- data.frame(
+    text = c("a", "b"), code = 0:1, padded = factor(c("a ", "b ")), y = sin(1:6)
+  )
+  new <- expand.grid(text = "a", code = "1", padded = "b ")
+  expect_equal(groups_of(y ~ relevel(factor(text), "b"), new, rows), "a")
+  expect_equal(groups_of(y ~ factor(code, labels = 5:6), new, rows), "6")
+  expect_equal(groups_of(y ~ as.integer(padded), new, rows), "2")
+})

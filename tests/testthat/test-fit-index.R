@@ -43,6 +43,9 @@ test_that("a computed position is not taken for a numeric label", {
 
 test_that("a position among other labels is refused, unless they are 1 to k", {
   expect_equal(picked(apart(1:3), theta[which.max(diff(theta))]), 200)
+  sizes <- c(`3` = 9, `1` = 5, `2` = 4)
+  expect_refusal(picked(apart(1:3), theta[which.max(sizes)]), "could be a pos")
+  expect_equal(picked(apart(2001:2003), theta[2000 + which.max(theta)]), 300)
   fits <- list(a = apart(c("x", "y", "z")), b = apart(c("z", "x", "y"), 2))
   expect_refusal(
     picked(fits$a, theta[which.max(diff(theta))]), "could be a position"

@@ -183,6 +183,10 @@ test_that("starts that lead to a poor mode earn a warning", {
   }
   expect_no_warning(from(c(4, 100)))
   expect_warning(from(c(0, 8)), "far worse")
+  expect_no_warning(gibbs_mixture(
+    faithful$eruptions, 2, list(Sigma = prior_fixed(0.5)),
+    init = list(theta = c(2, 4.3)), seed = 1
+  ))
   starts <- list(theta = as.matrix(iris[c(1, 51, 101), 1:4]))
   fit <- short_run(gibbs_mixture(iris[1:4], 3, init = starts, seed = 1))
   expect_lt(abs(coef(fit, "theta[1,Sepal.Length]") - 5), 0.1)

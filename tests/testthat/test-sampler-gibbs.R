@@ -211,7 +211,7 @@ test_that("a variable that is read from the workspace is refused", {
   local_globals(sigma2 = 1, draw = in_global(\(y) rnorm(1, 2, sqrt(sigma2))))
   for (theta in c(
     \(y) helper(y), \(y, sigma2) outer_helper(y),
-    \(y) sapply(list(y), draw),
+    \(y) sapply(list(y), draw), (\(lazy) \(y) lazy(y))(draw),
     \(y, v = sigma2) rnorm(1, mean(y), sqrt(v / 9))
   )) {
     conditionals$theta <- theta

@@ -171,6 +171,7 @@ test_that("a proposal's density is read in the order that its names say", {
   for (names in list(c("curr", "prop"), c("x_old", "y"), c("theta", "to"))) {
     expect_posterior(run(names), "x", 3)
   }
+  expect_false(takes_from_first(\(x, proposal_mean) 0))
 })
 
 test_that("slips in a custom draw are errors, and right draws are not", {
@@ -180,6 +181,9 @@ test_that("slips in a custom draw are errors, and right draws are not", {
   expect_refusal(run(\(x) runif(1, 0, 3)), "cuts off")
   expect_refusal(run(\(x) rexp(1, 0.3)), "not symmetric")
   expect_posterior(run(\(x) runif(1, 0, 25), draws = 5000), "x", 3)
+  expect_posterior(
+    run(\(x) runif(1), \(x) x^2 * (1 - x)^4, 0.5, log = FALSE), "x", 3 / 8
+  )
   flat <- \(x) dbeta(x, 1, 1, log = TRUE) - x
   expect_posterior(run(\(x) runif(1), flat, 0.5), "x", 1 - 1 / (exp(1) - 1))
 
