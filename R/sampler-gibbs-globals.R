@@ -34,7 +34,7 @@ binding_home <- function(name, env) {
 peek <- function(name, home, force) {
   bound <- !identical(home, emptyenv()) && !startsWith(name, "..")
   if (bound && (force || !rlang::env_binding_are_lazy(home, name))) {
-    quietly(home[[name]])
+    quietly(get(name, home))
   }
 }
 

@@ -221,6 +221,8 @@ test_that("a variable that is read from the workspace is refused", {
   turns <- function() n * pi
   fit <- tiny(list(pi = \() 0.5, b = \(pi, n) pi * turns()), n = 3L)
   expect_equal(as.matrix(fit)[1, ], c(pi = 0.5, b = 1.5 * pi))
+  make <- function(extra) list(a = \() if (FALSE) extra() else 1)
+  expect_equal(coef(tiny(make())), c(a = 1))
   own <- (\(a) \() a)(5)
   down <- function(n) if (n == 0) 0 else 1 + down(n - 1)
   fit <- tiny(list(a = \() down(3), b = \() own()))
