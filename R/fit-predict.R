@@ -52,10 +52,7 @@ predict_groups <- function(fit, newdata, type) {
 # through their stream.
 new_stream <- function() .Call(C_streams, sample.int(2^51, 1), 1)[[1]]
 
-# Standard normal, or t with the recycled `df`.
-draw_errors <- function(count, df = NULL) {
-  .Call(C_variates, new_stream(), count, if (is.null(df)) 2L else 4L, df %||% 0)
-}
+standard_normals <- function(n) .Call(C_variates, new_stream(), n, 2L, 0)
 
 # The distribution of an observation from each labelled group: an array of
 # `draws`, each group's `mean` and `sd` as positions among its variables and,

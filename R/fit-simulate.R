@@ -59,25 +59,24 @@ replicate_groups <- function(fit, group, count) {
   picked <- sample.int(total, count, replace = count > total)
   used <- sort(unique(group))
   group <- match(group, used)
-  parameters <- group_parameters(
-    pick_draws(fit, picked), fit$model$data$labels[used]
-  )
+  rows <- observe_groups(pick_draws(fit, picked), fit$model$data$labels[used])
+  rows$mean <- rows$mean[group]
+  rows$sd <- rows$sd[group]
   # Small sets are made many at a time, to spare R's calls.
   batch <- as.integer(seq_len(count) %/% ceiling(2^16 / length(group)))
   split(seq_len(count), batch) |>
-    lapply(replicate_sets, parameters, group) |>
+    lapply(replicate_sets, rows) |>
     unlist(recursive = FALSE, use.names = FALSE)
 }
 
-# A data set for each of these rows of the parameters.
-replicate_sets <- function(sets, parameters, group) {
-  alone <- length(sets) == 1
-  by_row <- function(x) {
-    x <- t(unname(x[sets, , drop = FALSE]))
-    if (alone) x[group] else x[group, , drop = FALSE]
+# A data set for each of these draws, from the distributions of its `rows`.
+replicate_sets <- function(sets, rows) {
+  rows$draws <- rows$draws[sets, , , drop = FALSE]
+  rows$df <- rows$df[sets]
+  values <- .Call(C_observations, new_stream(), rows)
+  if (length(sets) == 1) {
+    return(list(values))
   }
-  df <- rep(parameters$df[sets], each = length(group))
-  values <- by_row(parameters$mean) +
-    by_row(parameters$sd) * draw_errors(length(group) * length(sets), df)
-  if (alone) list(values) else lapply(seq_along(sets), \(i) values[, i])
+  dim(values) <- c(length(sets), length(rows$mean))
+  lapply(seq_along(sets), function(i) values[i, ])
 }

@@ -279,5 +279,5 @@ draw_new_groups <- function(fit, count) {
   } else {
     numeric(size)
   }
-  list(mean = draws("mu") + draws("tau") * draw_errors(size), sd = sd)
+  list(mean = draws("mu") + draws("tau") * standard_normals(size), sd = sd)
 }

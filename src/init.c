@@ -34,7 +34,7 @@ const kernel *const all_kernels[] = {
 };
 
 SEXP r_shift_point(SEXP list);
-SEXP r_slices(SEXP draws, SEXP positions, SEXP count);
+SEXP r_slices(SEXP array, SEXP positions, SEXP count);
 SEXP r_interleave(SEXP parts, SEXP count);
 SEXP r_log_densities(SEXP list);
 SEXP r_fit_pieces(SEXP list);

@@ -85,7 +85,8 @@ for (likelihood in c("normal", "t")) {
     )
   }
 }
-invisible(brief("gibbs_hierarchical", weight ~ feed, chickwts))
+fit <- brief("gibbs_hierarchical", weight ~ feed, chickwts)
+invisible(watcher$predict.ergodic_fit(fit, c("casein", "barley")))
 fit <- brief("gibbs_mvnormal", airquality[1:20, 1:3])
 invisible(watcher$imputations(fit, 2))
 invisible(watcher$model_family(fit$model)$log_lik(fit))

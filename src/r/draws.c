@@ -3,31 +3,35 @@
 
 #include "r/values.h"
 
-R_xlen_t draw_count(SEXP draws) {
+draws_array draws_from(SEXP draws) {
   SEXP dim = Rf_getAttrib(draws, R_DimSymbol);
   input_require(TYPEOF(draws) == REALSXP && Rf_length(dim) == 3, "draws");
-  return (R_xlen_t)INTEGER(dim)[0] * INTEGER(dim)[1];
+  const int *size = INTEGER_RO(dim);
+  return (draws_array){REAL_RO(draws), (R_xlen_t)size[0] * size[1], size[2]};
 }
 
-const double *variable_draws(SEXP draws, SEXP positions, R_xlen_t index) {
-  input_require(TYPEOF(positions) == INTSXP && index < XLENGTH(positions),
+const int *variable_positions(const draws_array *draws, SEXP positions,
+                              R_xlen_t count) {
+  input_require(TYPEOF(positions) == INTSXP && XLENGTH(positions) == count,
                 "variables");
-  const R_xlen_t size = draw_count(draws);
-  const int position = INTEGER_ELT(positions, index);
-  input_require(position >= 1 &&
-                    position <= INTEGER(Rf_getAttrib(draws, R_DimSymbol))[2],
-                "variables");
-  return REAL_RO(draws) + (position - 1) * size;
+  const int *position = INTEGER_RO(positions);
+  bool among = true;
+  for (R_xlen_t j = 0; j < count; j++)
+    among = among && position[j] >= 1 && position[j] <= draws->variables;
+  input_require(among, "variables");
+  return position;
 }
 
 /* The first `count` draws of each of the variables at `positions`, end to end.
  */
-SEXP r_slices(SEXP draws, SEXP positions, SEXP count) {
+SEXP r_slices(SEXP array, SEXP positions, SEXP count) {
+  const draws_array draws = draws_from(array);
   const R_xlen_t size = Rf_asInteger(count), variables = Rf_xlength(positions);
-  input_require(size > 0 && size <= draw_count(draws), "draws");
+  input_require(size > 0 && size <= draws.count, "draws");
+  const int *position = variable_positions(&draws, positions, variables);
   SEXP slices = PROTECT(new_long_reals(size * variables));
   for (R_xlen_t j = 0; j < variables; j++)
-    memcpy(REAL(slices) + j * size, variable_draws(draws, positions, j),
+    memcpy(REAL(slices) + j * size, variable_draws(&draws, position[j]),
            (size_t)size * sizeof(double));
   UNPROTECT(1);
   return slices;

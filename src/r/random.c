@@ -55,19 +55,22 @@ SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters) {
  */
 SEXP r_observations(SEXP saved, SEXP groups) {
   stream rng = stream_from(saved);
-  SEXP draws = list_element(groups, "draws"), df = list_element(groups, "df");
-  SEXP means = list_element(groups, "mean"), sds = list_element(groups, "sd");
-  const R_xlen_t size = draw_count(draws), count = Rf_xlength(means);
+  const draws_array draws = draws_from(list_element(groups, "draws"));
+  SEXP means = list_element(groups, "mean"), df = list_element(groups, "df");
+  const R_xlen_t size = draws.count, count = Rf_xlength(means);
+  const int *mean_at = variable_positions(&draws, means, count);
+  const int *sd_at =
+      variable_positions(&draws, list_element(groups, "sd"), count);
   const bool normal = Rf_isNull(df);
   input_require(normal || (Rf_isReal(df) && XLENGTH(df) == size), "nu");
   const double *nu = normal ? NULL : REAL_RO(df);
   SEXP observations = PROTECT(new_long_reals(size * count));
+  double *y = REAL(observations);
   for (R_xlen_t j = 0; j < count; j++) {
-    const double *mean = variable_draws(draws, means, j);
-    const double *sd = variable_draws(draws, sds, j);
-    double *y = REAL(observations) + j * size;
+    const double *mean = variable_draws(&draws, mean_at[j]);
+    const double *sd = variable_draws(&draws, sd_at[j]);
     for (R_xlen_t i = 0; i < size; i++)
-      y[i] = mean[i] + sd[i] * (normal ? random_normal(&rng)
+      *y++ = mean[i] + sd[i] * (normal ? random_normal(&rng)
                                        : variate(&rng, STUDENT, nu[i]));
   }
   UNPROTECT(1);

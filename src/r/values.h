@@ -19,10 +19,23 @@ SEXP list_element(SEXP list, const char *name);
 
 stream stream_from(SEXP saved);
 
-/* In an array of draws: how many each variable has, and where those of the
- * variable at `positions[index]` begin. */
-R_xlen_t draw_count(SEXP draws);
-const double *variable_draws(SEXP draws, SEXP positions, R_xlen_t index);
+/* An array of draws, with `count` of them for each variable. */
+typedef struct {
+  const double *values;
+  R_xlen_t count;
+  int variables;
+} draws_array;
+
+draws_array draws_from(SEXP draws);
+
+/* The positions of `count` variables, each checked to be among the draws. */
+const int *variable_positions(const draws_array *draws, SEXP positions,
+                              R_xlen_t count);
+
+static inline const double *variable_draws(const draws_array *draws,
+                                           int position) {
+  return draws->values + (position - 1) * draws->count;
+}
 
 /* For memory that is about to be filled. Faulting in small pages would take as
  * long as the work that fills them. */
