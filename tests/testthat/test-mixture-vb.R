@@ -72,6 +72,15 @@ test_that("tied rows and unsuitable priors are named", {
 })
 
 test_that("spare components do not narrow the default prior", {
+  narrowest <- sapply(1:5, function(seed) {
+    set.seed(seed)
+    y <- matrix(rnorm(6000), ncol = 2) + c(0, 8)
+    fit <- vb_mixture(y, 8, starts = 5)
+    expect_equal(sum(!fit$emptied), 2)
+    min(eigen(fit$prior$Sigma$scale / 4)$values)
+  })
+  expect_gt(median(narrowest), 0.15)
+
   set.seed(1)
   for (p in c(1, 2, 4)) {
     for (n in c(100, 1000)) {

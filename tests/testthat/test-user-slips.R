@@ -28,7 +28,7 @@ test_that("an unknown argument is named", {
 
 test_that("columns named outside a formula, or without data, are explained", {
   expect_refusal(gibbs_normal(score, data = math_scores), "`score ~ 1`")
-  expect_refusal(gibbs_normal(log(score), math_scores), "`log.score. ~ 1`")
+  expect_refusal(gibbs_normal(log(score), math_scores), "`log[(]score[)] ~ 1`")
   expect_refusal(gibbs_compare(score, school, math_scores), "`score ~ group`")
   expect_refusal(gibbs_hierarchical(score, math_scores), "`score ~ group`")
   expect_error(gibbs_normal(stop("mine"), math_scores), "^mine$")
