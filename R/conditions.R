@@ -19,6 +19,11 @@ inform <- function(message, quiet = FALSE, .envir = parent.frame()) {
   if (!quiet) rlang::inform(fill_in(message, .envir), "ergodic_message")
 }
 
+# The value of `code` without its warnings, or NULL if it fails.
+quietly <- function(code) {
+  suppressWarnings(tryCatch(code, error = function(error) NULL))
+}
+
 # Lines are left for the console to wrap: cli's own layout would take ten times
 # as long as a default fit.
 fill_in <- function(templates, env) {

@@ -54,10 +54,6 @@ is_harmless <- function(code, variable) {
   !any(variable %in% symbols) && others(names) == others(symbols)
 }
 
-quietly <- function(code) {
-  suppressWarnings(tryCatch(code, error = function(error) NULL))
-}
-
 numbers_in <- function(x, depth = 0) {
   if (is.numeric(x) && !is.object(x)) {
     as.double(x[spaced(length(x), 1000)])

@@ -117,8 +117,9 @@ check_support <- function(model, grid) {
 }
 
 check_grid_scale <- function(model, grid) {
-  check_terms(model$user$f, "`f`", negative = !never_negative(grid))
-  if (!never_negative(grid)) {
+  negative <- !never_negative(grid)
+  check_terms(model$user$f, "`f`", negative)
+  if (negative) {
     finite <- is.finite(grid$value)
     check_product(model, grid$x[finite][which.max(grid$value[finite])])
   } else if (!has_pole(grid)) {

@@ -83,7 +83,8 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
   prior <- check_priors(prior, slots, prior_only)
   if (no_data && !all(c("theta", "Sigma") %in% names(prior))) abort_no_priors()
   pilots <- if (!no_data) pilot_runs(data, k, starts = 10, seed = 1)
-  lean <- if (!no_data) leanest_run(data, pilots[[1]])
+  # Only default priors need it.
+  delayedAssign("lean", leanest_run(data, pilots[[1]]))
   prior <- mixture_priors(prior, slots, data, lean, alpha = 1)
   code <- encode_mixture_priors(prior, colnames(data$y), k)
   modes <- if (prior_only) {

@@ -2,14 +2,16 @@
 # taken as an argument. A leftover in the workspace would pass for the variable.
 watch_globals <- function(step, variables, data) {
   homes <- c(environment(step$f), globalenv())
+  own_names <- c(variables, names(data))
   watched <- function(f, is_step = FALSE) {
     outside <- environment(f)
     environment(f) <- guard <- new.env(parent = outside)
     code <- as.expression(c(formals(f), body(f)))
+    values <- all.vars(code)
     lapply(unique(all.names(code)), function(name) {
       home <- binding_home(name, outside)
-      taken <- name %in% c(variables, names(data))
-      found <- peek(name, home, taken || !name %in% all.vars(code))
+      taken <- name %in% own_names
+      found <- peek(name, home, taken || !name %in% values)
       # A helper may well mean R's own `pi` or `T`.
       reads <- is_step || !identical(home, baseenv()) && !isNamespace(home)
       if (is_helper(found, homes)) {

@@ -30,25 +30,22 @@ static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 /* A column of results for each of `variables`, which index the array. */
 SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings) {
   inputs in = inputs_from(settings);
-  SEXP dim = Rf_getAttrib(draws, R_DimSymbol);
-  input_require(TYPEOF(draws) == REALSXP && Rf_length(dim) == 3, "draws");
-  input_require(TYPEOF(variables) == INTSXP, "variables");
-  summary_job job = {.plan = {.stored = (size_t)INTEGER(dim)[0],
-                              .chains = (size_t)INTEGER(dim)[1],
+  const draws_array array = draws_from(draws);
+  const R_xlen_t length = Rf_xlength(variables);
+  const int *positions = variable_positions(&array, variables, length);
+  summary_job job = {.plan = {.stored = (size_t)Rf_nrows(draws),
+                              .chains = (size_t)Rf_ncols(draws),
                               .step = input_count(&in, "step", INT32_MAX),
                               .tail = input_real(&in, "tail"),
                               .set = best_isa()},
-                     .draws = REAL_RO(draws),
-                     .variables = INTEGER_RO(variables)};
+                     .draws = array.values,
+                     .variables = positions};
   input_require(job.plan.step > 0 && job.plan.tail >= 0 && job.plan.tail <= 1,
                 "settings");
   job.plan.draws = job.plan.stored / job.plan.step;
   const size_t total = job.plan.draws * job.plan.chains;
-  const size_t count = (size_t)XLENGTH(variables);
+  const size_t count = (size_t)length;
   input_require(total > 0 && total <= INT32_MAX, "draws");
-  for (size_t i = 0; i < count; i++)
-    input_require(job.variables[i] >= 1 && job.variables[i] <= INTEGER(dim)[2],
-                  "variables");
 
   double *scores = (double *)R_alloc(total, sizeof(double));
   normal_scores(&job.plan, scores);
