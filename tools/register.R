@@ -20,9 +20,9 @@ listing <- function(name, items) {
 }
 writeLines(con = "src/Makevars", c(
   paste("#", notice),
-  "PKG_CPPFLAGS = -I. -DR_NO_REMAP -DSTRICT_R_HEADERS -DUSE_FC_LEN_T",
+  "PKG_CPPFLAGS = -I. -DR_NO_REMAP -DSTRICT_R_HEADERS",
   "PKG_CFLAGS = -pthread $(C_VISIBILITY)",
-  "PKG_LIBS = -pthread $(LAPACK_LIBS) $(BLAS_LIBS) $(FLIBS)", "",
+  "PKG_LIBS = -pthread", "",
   listing("OBJECTS", sub("c$", "o", sources)), "",
   listing("HEADERS", files("\\.h$")), "",
   "all: $(SHLIB)", "",

@@ -1,13 +1,13 @@
-/* Instructions that factor a matrix, by the LAPACK routines that R calls. The
- * adjoints are those of Giles (2008), Collected matrix derivative results. */
+/* Instructions that factor a matrix, and fail where R's would. The adjoints are
+ * those of Giles (2008), Collected matrix derivative results. */
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-#include <R_ext/BLAS.h>
-#include <R_ext/Lapack.h>
-
 #include "density/frame.h"
+#include "math/eigen.h"
+#include "math/linalg.h"
+#include "math/lu.h"
 
 size_t scratch_cells(const instruction *ins) {
   const size_t n = (size_t)ins->n, m = (size_t)ins->m;
@@ -15,36 +15,32 @@ size_t scratch_cells(const instruction *ins) {
   case KIND_chol:
   case KIND_log_det:
   case KIND_eigen:
-    return n * (n + 6);
+    return n * (n + 3);
   case KIND_solve:
   case KIND_backsolve:
-    return n * (n + m + 6);
+    return n * (n + m + 3);
   default:
     return 0;
   }
 }
 
-/* The scratch: a factor, LAPACK's work space, and a right-hand side. */
+/* The scratch: a factor, two vectors to work in, and a right-hand side. */
 typedef struct {
-  int n, m;
   size_t order, square, sides;
   double *factor, *work, *side;
-  int *pivots, *int_work;
+  lu_matrix lu;
 } workspace;
 
 static workspace workspace_of(const frame *f) {
   const size_t n = (size_t)f->ins->n;
   double *factor = f->memory->scratch, *work = factor + n * n;
-  return (workspace){.n = f->ins->n,
-                     .m = f->ins->m,
-                     .order = n,
+  return (workspace){.order = n,
                      .square = n * n,
                      .sides = n * (size_t)f->ins->m,
                      .factor = factor,
                      .work = work,
-                     .pivots = (int *)(work + 4 * n),
-                     .int_work = (int *)(work + 5 * n),
-                     .side = work + 6 * n};
+                     .lu = {n, factor, (uint32_t *)(work + 2 * n)},
+                     .side = work + 3 * n};
 }
 
 static void copy(double *to, const double *from, size_t count) {
@@ -59,35 +55,27 @@ static bool is_zero(const double *x, size_t count) {
 }
 
 static void divide_by_triangle(const frame *f, bool transpose, double *x) {
-  const int n = f->ins->n, m = f->ins->m;
-  const double one = 1;
-  F77_CALL(dtrsm)
-  ("L", "U", transpose ? "T" : "N", "N", &n, &m, &one, f->in[0], &n, x,
-   &n FCONE FCONE FCONE FCONE);
+  const workspace w = workspace_of(f);
+  for (size_t c = 0; c < w.sides; c += w.order)
+    (transpose ? upper_transpose_solve : upper_solve)(f->in[0], w.order, x + c);
 }
 
 static bool factor_lu(const workspace *w, const double *matrix) {
-  int info;
   copy(w->factor, matrix, w->square);
-  F77_CALL(dgetf2)(&w->n, &w->n, w->factor, &w->n, w->pivots, &info);
-  return info == 0;
+  return lu_factor(&w->lu);
 }
 
-static void solve_lu(const workspace *w, const char *transpose, double *x,
-                     int m) {
-  int info;
-  F77_CALL(dgetrs)
-  (transpose, &w->n, &m, w->factor, &w->n, w->pivots, x, &w->n, &info FCONE);
-}
-
+/* R reads the upper triangle, and gives an upper factor. */
 void chol_forward(const frame *f) {
   const workspace w = workspace_of(f);
-  for (size_t j = 0; j < w.order; j++)
-    for (size_t i = 0; i < w.order; i++)
-      f->out[i + j * w.order] = i <= j ? f->in[0][i + j * w.order] : 0;
-  int info;
-  F77_CALL(dpotf2)("U", &w.n, f->out, &w.n, &info FCONE);
-  f->out[w.square] = info != 0;
+  const size_t n = w.order;
+  for (size_t j = 0; j < n; j++)
+    for (size_t i = 0; i <= j; i++)
+      w.factor[j + i * n] = f->in[0][i + j * n];
+  f->out[w.square] = !unbounded_cholesky(w.factor, n);
+  for (size_t j = 0; j < n; j++)
+    for (size_t i = 0; i < n; i++)
+      f->out[i + j * n] = i <= j ? w.factor[j + i * n] : 0;
 }
 
 /* The factorisation's own loops, run backwards. */
@@ -116,24 +104,23 @@ void chol_backward(const frame *f) {
 
 /* As in solve(), by the estimate of the condition number. */
 static bool is_singular(const workspace *w, const double *matrix) {
-  const double norm =
-      F77_CALL(dlange)("1", &w->n, &w->n, matrix, &w->n, w->work FCONE);
-  if (!isfinite(norm) || !factor_lu(w, matrix))
-    return true;
-  double reciprocal;
-  int info;
-  F77_CALL(dgecon)
-  ("1", &w->n, w->factor, &w->n, &norm, &reciprocal, w->work, w->int_work,
-   &info FCONE);
-  return !(reciprocal >= DBL_EPSILON);
+  double norm = 0;
+  for (size_t c = 0; c < w->square; c += w->order) {
+    const double column = one_norm(matrix + c, w->order);
+    if (!isfinite(column))
+      return true;
+    norm = fmax(norm, column);
+  }
+  return !factor_lu(w, matrix) ||
+         !(norm * lu_inverse_norm(&w->lu, w->work) <= 1 / DBL_EPSILON);
 }
 
 void solve_forward(const frame *f) {
   const workspace w = workspace_of(f);
   const bool singular = is_singular(&w, f->in[0]);
   copy(f->out, f->in[1], w.sides);
-  if (!singular)
-    solve_lu(&w, "N", f->out, w.m);
+  for (size_t c = 0; !singular && c < w.sides; c += w.order)
+    lu_solve(&w.lu, f->out + c);
   f->out[w.sides] = singular;
 }
 
@@ -155,7 +142,8 @@ void solve_backward(const frame *f) {
   if (is_zero(f->out_adjoint, w.sides) || !factor_lu(&w, f->in[0]))
     return;
   copy(w.side, f->out_adjoint, w.sides);
-  solve_lu(&w, "T", w.side, w.m);
+  for (size_t c = 0; c < w.sides; c += w.order)
+    lu_transpose_solve(&w.lu, w.side + c);
   pass_back(f, &w, w.side, f->out, false);
 }
 
@@ -189,9 +177,9 @@ void log_det_forward(const frame *f) {
   for (size_t i = 0; regular && i < w.order; i++) {
     const double pivot = w.factor[i * (w.order + 1)];
     modulus += log(fabs(pivot));
-    if ((pivot < 0) != (w.pivots[i] != (int)i + 1))
+    if ((pivot < 0) != (w.lu.pivots[i] != i))
       sign = -sign;
-    f->out[2 + w.square + i] = w.pivots[i];
+    f->out[2 + w.square + i] = w.lu.pivots[i];
   }
   f->out[0] = modulus;
   f->out[1] = sign;
@@ -206,30 +194,27 @@ void log_det_backward(const frame *f) {
   copy(w.factor, f->out + 2, w.square);
   for (size_t i = 0; i < n; i++) {
     const double row = f->out[2 + w.square + i];
-    w.pivots[i] = row >= 1 && row <= w.n ? (int)row : 1;
+    w.lu.pivots[i] = row >= 0 && row < (double)n ? (uint32_t)row : 0;
   }
-  int info;
-  F77_CALL(dgetri)(&w.n, w.factor, &w.n, w.pivots, w.work, &w.n, &info);
-  for (size_t j = 0; j < n; j++)
+  for (size_t j = 0; j < n; j++) {
     for (size_t i = 0; i < n; i++)
-      f->in_adjoint[0][i + j * n] += *f->out_adjoint * w.factor[j + i * n];
+      w.work[i] = i == j;
+    lu_solve(&w.lu, w.work);
+    for (size_t i = 0; i < n; i++)
+      f->in_adjoint[0][j + i * n] += *f->out_adjoint * w.work[i];
+  }
 }
 
 /* Of the lower triangle, in rising order, with the vectors after them. */
 void eigen_forward(const frame *f) {
   const workspace w = workspace_of(f);
-  const int space = 4 * w.n;
   bool finite = true;
   for (size_t i = 0; i < w.square; i++)
     finite = finite && isfinite(f->in[0][i]);
-  copy(w.factor, f->in[0], w.square);
-  int info = 1;
-  if (finite) {
-    F77_CALL(dsyev)
-    ("V", "L", &w.n, w.factor, &w.n, f->out, w.work, &space, &info FCONE FCONE);
-  }
-  copy(f->out + w.order, w.factor, w.square);
-  f->out[w.order + w.square] = info != 0;
+  double *vectors = f->out + w.order;
+  copy(vectors, f->in[0], w.square);
+  vectors[w.square] =
+      !finite || !symmetric_eigen(vectors, w.order, f->out, w.work);
 }
 
 void eigen_backward(const frame *f) {

@@ -2,20 +2,34 @@
 
 #include <math.h>
 
-#include <R_ext/Lapack.h>
+/* Subtracts from the rows of column j what four earlier columns explain. One
+ * pass for all four spares most of the traffic with memory. */
+static void subtract_four(double *restrict column,
+                          const double *restrict earlier, size_t j, size_t n) {
+  const double *a = earlier, *b = a + n, *c = b + n, *d = c + n;
+  const double wa = a[j], wb = b[j], wc = c[j], wd = d[j];
+  size_t i = j;
+  for (; i + 2 <= n; i += 2) {
+    column[i] -= wa * a[i] + wb * b[i] + wc * c[i] + wd * d[i];
+    column[i + 1] -=
+        wa * a[i + 1] + wb * b[i + 1] + wc * c[i + 1] + wd * d[i + 1];
+  }
+  if (i < n)
+    column[i] -= wa * a[i] + wb * b[i] + wc * c[i] + wd * d[i];
+}
 
-/* Up to this order, LAPACK's set-up costs more than the work. */
-enum { SMALL_ORDER = 32 };
-
-static bool small_cholesky(double *a, size_t n) {
+bool unbounded_cholesky(double *a, size_t n) {
   for (size_t j = 0; j < n; j++) {
     double *column = a + j * n;
-    for (size_t l = 0; l < j; l++) {
+    size_t l = 0;
+    for (; l + 4 <= j; l += 4)
+      subtract_four(column, a + l * n, j, n);
+    for (; l < j; l++) {
       const double *earlier = a + l * n, weight = earlier[j];
       for (size_t i = j; i < n; i++)
         column[i] -= earlier[i] * weight;
     }
-    if (!(column[j] > 0 && column[j] < INFINITY))
+    if (!(column[j] > 0))
       return false;
     column[j] = sqrt(column[j]);
     for (size_t i = j + 1; i < n; i++)
@@ -25,14 +39,10 @@ static bool small_cholesky(double *a, size_t n) {
 }
 
 bool cholesky(double *a, size_t n) {
-  if (n <= SMALL_ORDER)
-    return small_cholesky(a, n);
-  const int order = (int)n;
-  int failed = 0;
-  F77_CALL(dpotrf)("L", &order, a, &order, &failed FCONE);
-  for (size_t i = 0; i < n; i++)
-    failed |= !isfinite(a[i * (n + 1)]);
-  return !failed;
+  bool sound = unbounded_cholesky(a, n);
+  for (size_t j = 0; j < n; j++)
+    sound = sound && a[j * (n + 1)] < INFINITY;
+  return sound;
 }
 
 void lower_multiply(const double *factor, size_t n, double *x) {

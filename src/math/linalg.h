@@ -1,5 +1,8 @@
 /* Small dense linear algebra. Matrices are n by n and column-major, and a
- * factor is lower triangular: nothing above its diagonal is read. */
+ * factor is lower triangular: nothing above its diagonal is read.
+ *
+ * Chains run on threads, where R does not promise that its BLAS and LAPACK are
+ * safe, so nothing in src/ calls them. */
 #ifndef ERGODIC_MATH_LINALG_H
 #define ERGODIC_MATH_LINALG_H
 
@@ -10,8 +13,10 @@
  * finite and positive definite. */
 bool cholesky(double *a, size_t n);
 
-/* In place: x becomes L x, L^-1 x and L'^-1 x. These are loops, because a BLAS
- * call costs more than their work at the sizes that chains use. */
+/* The same, but like R's chol() it allows an infinite variance. */
+bool unbounded_cholesky(double *a, size_t n);
+
+/* In place: x becomes L x, L^-1 x and L'^-1 x. */
 void lower_multiply(const double *factor, size_t n, double *x);
 void lower_solve(const double *factor, size_t n, double *x);
 void lower_transpose_solve(const double *factor, size_t n, double *x);
