@@ -9,8 +9,8 @@ C_FLAGS = -Isrc $(patsubst -I%,-isystem %,$(shell R CMD config --cppflags)) \
   $(filter -D%,$(shell grep PKG_CPPFLAGS src/Makevars))
 C_WARNINGS = -O2 -Wall -Wextra -Wpedantic -Wstrict-prototypes -Werror
 
-.PHONY: demo test bench validate sanitize cross install document format lint \
-  lint-r lint-c current
+.PHONY: demo test bench validate postgres sanitize cross install document \
+  format lint lint-r lint-c current
 
 demo:
 	@sh tools/setup.sh demo
@@ -30,6 +30,11 @@ bench:
 
 validate: install
 	$(RSCRIPT) validation/calibrate.R 1000
+
+postgres:
+	sh tools/setup.sh postgres
+	$(MAKE) install
+	$(RSCRIPT) validation/postgres.R
 
 sanitize:
 	sh validation/sanitize.sh

@@ -70,9 +70,10 @@ check_numbers <- function(x, positive = FALSE, arg = deparse(substitute(x))) {
   check_supplied(x, arg)
   expected <- if (positive) "positive numbers" else "finite numbers"
   if (!is.numeric(x) || length(x) == 0) abort_argument(arg, expected, x)
-  bad <- !is.finite(x) | (positive & x <= 0)
-  if (any(bad)) abort_argument(arg, expected, unname(x[bad][1]))
-  structure(as.double(x), dim = dim(x), dimnames = dimnames(x)) |>
+  values <- as.double(plain_column(x))
+  bad <- !is.finite(values) | (positive & values <= 0)
+  if (any(bad)) abort_argument(arg, expected, values[bad][1])
+  structure(values, dim = dim(x), dimnames = dimnames(x)) |>
     stats::setNames(names(x))
 }
 
@@ -110,6 +111,18 @@ check_no_dots <- function(...) {
   # A plot's own function takes the fit under a name that users don't see.
   known <- setdiff(names(formals(sys.function(-1))), "fit")
   abort_unknown("argument", given[1], known)
+}
+
+# For methods of other packages' generics, whose callers may pass anything.
+warn_unused <- function(...) {
+  given <- rlang::names2(as.list(substitute(list(...)))[-1])
+  if (length(given) > 0) {
+    given[!nzchar(given)] <- "..."
+    warn(
+      "This method for a fit has no {.arg {unique(given)}}, and ignored
+       {?it/them}.", class = "ergodic_unused"
+    )
+  }
 }
 
 # Names what is unknown, and suggests the nearest known name or lists them all.

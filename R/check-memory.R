@@ -32,7 +32,7 @@ check_chain_memory <- function(doubles, chains) {
 # The bytes that are free for a need. A small one is not worth a look, and
 # garbage is collected only if it would not otherwise be met.
 memory_for <- function(needed) {
-  free <- if (needed > 2^28) free_memory() else Inf
+  free <- if (needed > 2^27) free_memory() else Inf
   if (needed > free) {
     gc()
     free <- free_memory()
@@ -41,5 +41,41 @@ memory_for <- function(needed) {
 }
 
 free_memory <- function() {
-  .Call(C_allocatable, min(ps::ps_system_memory()$avail, 2^20 * mem.maxVSize()))
+  .Call(C_allocatable, min(
+    ps::ps_system_memory()$avail, 2^20 * mem.maxVSize(), container_memory()
+  ))
+}
+
+# What Linux leaves to this process under the limits of its control group, and
+# of the groups above that. A container is one, and so is a job on a cluster.
+container_memory <- function(groups = "/proc/self/cgroup",
+                             root = "/sys/fs/cgroup") {
+  lines <- quietly(readLines(groups))
+  # The names of the limit, the use, and the part of that which is only a cache.
+  version_2 <- c("memory.max", "memory.current", "inactive_file")
+  version_1 <- c(
+    "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"
+  )
+  least_room <- function(pattern, root, names) {
+    path <- sub(pattern, "", grep(pattern, lines, value = TRUE))
+    steps <- unlist(strsplit(path, "/", fixed = TRUE))
+    folders <- Reduce(file.path, steps, root, accumulate = TRUE)
+    min(vapply(folders, group_room, 0, names))
+  }
+  min(
+    least_room("^0::", root, version_2),
+    least_room("^.*:[^:]*memory[^:]*:", file.path(root, "memory"), version_1)
+  )
+}
+
+group_room <- function(folder, names) {
+  read <- function(name) quietly(readLines(file.path(folder, name)))
+  number <- function(text) c(suppressWarnings(as.double(text)), NA)[1]
+  limit <- number(read(names[1]))
+  if (is.na(limit)) {
+    return(Inf)
+  }
+  cache <- grep(paste0("^", names[3], " "), read("memory.stat"), value = TRUE)
+  used <- c(number(read(names[2])), -number(sub(".* ", "", cache)))
+  max(limit - sum(used, na.rm = TRUE), 0)
 }

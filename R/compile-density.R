@@ -5,7 +5,8 @@
 #' gradient. The samplers do this themselves; use `compile_density()` to see
 #' whether a function translates, or to optimise it.
 #'
-#' The result holds a copy of the data as they are now. Its value is that of `f`
+#' The result holds a copy of `f` and of the data that it reads, as they are now
+#' and as [a fit][ergodic_fit] would. Its value is that of `f`
 #' to about nine digits, infinite and `NaN` values included. It is `NaN` where a
 #' matrix is too singular to solve or factor, and it raises `f`'s own error
 #' wherever else `f` would. It can be saved, for use with the same version of
@@ -45,10 +46,14 @@ compile_density <- function(f, ..., init) {
     translate_density(f, args, density$init),
     ergodic_refusal = abort_untranslated
   )
-  compiled_function(program, density)
+  user <- capture_translated(density, program)
+  compiled_function(program, c(user, density["init"]))
 }
 
 compiled_function <- function(program, density) {
+  # An argument that is not yet evaluated would keep its caller's frame.
+  force(program)
+  force(density)
   # The function may be saved, and another version numbers operations anew.
   version <- getNamespaceVersion("ergodic")
   function(x, gradient = FALSE) {

@@ -21,8 +21,33 @@ inform <- function(message, quiet = FALSE, .envir = parent.frame()) {
 
 # The value of `code` without its warnings, or NULL if it fails.
 quietly <- function(code) {
-  suppressWarnings(tryCatch(code, error = function(error) NULL))
+  suppressWarnings(tryCatch(code, error = pass_time_limit))
 }
+
+# The error or the interrupt that cuts `code` short, or NULL.
+stopped_by <- function(code) {
+  tryCatch(error = identity, interrupt = identity, {
+    code
+    NULL
+  })
+}
+
+pass_on <- function(ending) {
+  if (inherits(ending, "error")) rlang::cnd_signal(ending)
+  rlang::interrupt()
+}
+
+# setTimeLimit() raises its error in whatever code is running, which is not at
+# fault. R gives it no class.
+is_time_limit <- function(error) {
+  limits <- paste0(
+    "reached ", c("", "session "), rep(c("elapsed", "CPU"), each = 2),
+    " time limit"
+  )
+  isTRUE(error$message[1] %in% gettext(limits, domain = "R"))
+}
+
+pass_time_limit <- function(error) if (is_time_limit(error)) stop(error)
 
 # Lines are left for the console to wrap: cli's own layout would take ten times
 # as long as a default fit.

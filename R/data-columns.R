@@ -1,8 +1,16 @@
 # Columns as people import them, turned into numbers.
 
-# bit64 keeps its integers in the bits of doubles, which only it can read.
+# A column in which all that its class calls missing is NA. Only a class's own
+# package can read it: bit64 keeps integers in the bits of doubles, and haven
+# keeps codes for missing values.
 plain_column <- function(x) {
-  if (inherits(x, "integer64")) loadNamespace("bit64")
+  if (!is.object(x) || !is.atomic(x) || is.factor(x) || !is_one_column(x)) {
+    return(x)
+  }
+  readers <- c(integer64 = "bit64", haven_labelled_spss = "haven")
+  lapply(readers[intersect(class(x), names(readers))], loadNamespace)
+  coded <- which(is.na(x) & !is.na(unclass(x)))
+  if (length(coded) > 0) x[coded] <- NA
   x
 }
 
@@ -31,6 +39,9 @@ abort_text_column <- function(x, name) {
   remedy <- if (length(bad) == 0) {
     "Its values all read as numbers, such as {.val {utils::head(values, 3)}}:
      convert it with {.code as.numeric(as.character(...))}."
+  } else if (any(plain_spaces(bad) != bad)) {
+    "They hold no-break or other unusual spaces. Remove those with
+     {.code as.numeric(gsub(\"\\\\h\", \"\", ..., perl = TRUE))}."
   } else if (all(grepl("^ +NA *$|^NA +$", bad))) {
     "Read the file with {.code strip.white = TRUE}."
   } else if (any(grepl("[0-9],[0-9]{3}([^0-9]|$)", bad))) {

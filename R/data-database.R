@@ -1,90 +1,125 @@
-# Groups from a lazy dbplyr table. The database reduces the rows, and sends R
-# one row for each label.
+# Groups from a lazy dbplyr table, as its data frame would give them.
+#
+# SQL's arithmetic is R's only on finite doubles. So the database sums the rows
+# where it can be seen to have met nothing else, and otherwise R fetches the
+# columns. Either way, every number comes from one query.
 database_groups <- function(formula, data, quiet) {
+  env <- environment(formula)
+  table <- database_columns(formula, data)
+  first <- suppressWarnings(fetch(utils::head(table, 100)))
   outcome <- deparse1(formula[[2]])
   term <- formula[[3]]
   grouped <- !identical(term, 1)
-  rows <- database_rows(formula, data)
-  whole <- fetch(database_total(rows))
-  if (is.character(whole$high)) abort_text_column(whole$high, outcome)
-  numeric_column(whole$high, outcome)
-  parts <- fetch(database_moments(rows))
-  group <- if (grouped) {
-    label_column(parts$ergodic_group, deparse1(term), quiet)
-  } else {
-    factor(rep(outcome, nrow(parts)))
+  parts <- quietly(database_moments(formula, table, first))
+  if (is.null(parts)) {
+    check_stray_text(formula[[2]], table, first)
+    return(formula_groups(formula, fetch(table), quiet))
   }
-  group <- droplevels(group)
-  if (nlevels(group) == 0 && !is.na(whole$high)) abort_unlabelled(outcome, term)
-  parts <- lapply(parts[names(parts) != "ergodic_group"], as.double)
+  values <- if (grouped) formula_column(term, parts$labels, env)
+  group <- if (grouped) {
+    label_column(values, deparse1(term), quiet)
+  } else {
+    factor(outcome)
+  }
+  group <- droplevels(replace(group, parts$n == 0, NA))
+  if (nlevels(group) == 0 && any(parts$n > 0)) abort_unlabelled(outcome, term)
   moments <- pool_moments(parts, group)
-  check_moments(moments, outcome)
-  inform_dropped(as.double(whole$n) - sum(moments$n), outcome, grouped, quiet)
-  if (grouped) warn_doubtful_labels(levels(group), deparse1(term))
-  new_groups(
+  check_moments(moments, outcome, grouped)
+  inform_dropped(sum(parts$rows) - sum(moments$n), outcome, grouped, quiet)
+  groups <- new_groups(
     levels(group), moments$n, moments$mean, moments$squares, outcome,
     group_term = if (grouped) term
   )
+  if (grouped) check_group_labels(groups, values)
+  groups
 }
 
-fetch <- function(query) in_database(as.data.frame(dplyr::collect(query)))
-
-in_database <- function(code) {
-  tryCatch(code, error = function(error) {
-    abort("The database could not summarise {.arg data}.", parent = error)
+fetch <- function(query) {
+  tryCatch(as.data.frame(dplyr::collect(query)), error = function(error) {
+    pass_time_limit(error)
+    abort("The database could not read {.arg data}.", parent = error)
   })
 }
 
-# The two sides of the formula, which dbplyr translates and quotes.
-database_rows <- function(formula, data) {
-  env <- environment(formula)
-  side <- function(term) {
-    while (rlang::is_call(term, c("factor", "as.factor", "I"), n = 1)) {
-      term <- term[[2]]
+database_columns <- function(formula, data) {
+  for (term in list(formula[[2]], formula[[3]])) {
+    named <- outside_names(term)$values
+    if (length(named) > 0 && !any(named %in% colnames(data))) {
+      abort_unknown("`data` column", named[1], colnames(data))
     }
-    absent <- setdiff(all.vars(term), colnames(data))
-    if (length(absent) == length(all.vars(term)) && length(absent) > 0) {
-      abort_unknown("`data` column", absent[1], colnames(data))
-    }
-    rlang::new_quosure(term, env)
   }
-  columns <- list(
-    ergodic_y = side(formula[[2]]), ergodic_group = side(formula[[3]])
-  )
-  in_database(dplyr::transmute(dplyr::ungroup(data), !!!columns))
+  used <- intersect(outside_names(formula)$values, colnames(data))
+  dplyr::select(dplyr::ungroup(data), !!!rlang::syms(used))
 }
 
-# SQLite keeps text in any column, and sorts it above all numbers.
-database_total <- function(rows) {
-  totals <- expression(n = n(), high = max(ergodic_y, na.rm = TRUE))
-  dplyr::summarise(rows, !!!as.list(totals))
+# SQLite keeps text in a column of numbers, and sorts it above them all.
+check_stray_text <- function(outcome, table, first) {
+  for (name in intersect(all.vars(outcome), names(Filter(is.numeric, first)))) {
+    highest <- call("max", as.name(name), na.rm = TRUE)
+    found <- fetch(dplyr::summarise(table, ergodic_high = !!highest))[[1]]
+    if (is.character(found)) abort_text_column(found, name)
+  }
 }
 
-# Two passes: the second sums about the mean from the first, so a large offset
-# costs no accuracy. Multiplying by 1.0 keeps integers from integer arithmetic,
-# where a cast would round in some databases.
-database_moments <- function(rows) {
-  first <- expression(
-    centre = mean(ergodic_y, na.rm = TRUE),
-    low = min(ergodic_y, na.rm = TRUE), high = max(ergodic_y, na.rm = TRUE)
+# The summaries for each value of the grouping column, or NULL if they may not
+# be R's. `first` holds the table's first rows.
+database_moments <- function(formula, table, first) {
+  term <- formula[[3]]
+  while (rlang::is_call(term, c("factor", "as.factor", "I"), n = 1)) {
+    term <- term[[2]]
+  }
+  y <- sql_number(formula[[2]], first, environment(formula))
+  if (is.null(y) || !is.name(term) && !identical(term, 1)) {
+    return(NULL)
+  }
+  # Squares are summed about a typical value, to keep their digits.
+  centre <- eval(formula[[2]], first, environment(formula))
+  centre <- c(stats::quantile(centre[is.finite(centre)], 0.5, names = FALSE), 0)
+  centre <- centre[!is.na(centre)][1]
+  inputs <- rlang::syms(intersect(all.vars(formula[[2]]), names(first)))
+  sums <- fetch(database_sums(table, y, term, inputs, centre))
+  labels <- if (is.name(term)) stats::setNames(sums[1], as.character(term))
+  sums <- lapply(sums[names(sums) != "ergodic_group"], as.double)
+  parts <- exact_moments(sums, centre)
+  if (!is.null(parts)) c(parts, list(labels = labels))
+}
+
+database_sums <- function(table, y, group, inputs, centre) {
+  given <- Reduce(
+    function(all, input) bquote(.(all) & !is.na(.(input))),
+    inputs[-1], bquote(!is.na(.(inputs[[1]])))
   )
-  second <- expression(
-    n = n(), gaps = sum(gap, na.rm = TRUE),
-    squares = sum(gap * gap, na.rm = TRUE),
-    extremes = sum(
-      ifelse(ergodic_y == low | ergodic_y == high, 1L, 0L), na.rm = TRUE
+  columns <- list(ergodic_y = y, ergodic_given = call("ifelse", given, 1L, 0L))
+  if (is.name(group)) columns$ergodic_group <- group
+  gap <- bquote((ergodic_y - .(sql_literal(centre))))
+  total <- function(x) call("sum", x, na.rm = TRUE)
+  sums <- list(
+    rows = quote(n()), given = total(quote(ergodic_given)),
+    n = total(quote(ifelse(is.na(ergodic_y), 0L, 1L))),
+    gaps = total(gap), squares = total(call("*", gap, gap)),
+    low = quote(min(ergodic_y, na.rm = TRUE)),
+    high = quote(max(ergodic_y, na.rm = TRUE))
+  )
+  dplyr::transmute(table, !!!columns) |>
+    dplyr::group_by(!!!rlang::syms(names(columns)[-(1:2)])) |>
+    dplyr::summarise(!!!sums, .groups = "drop")
+}
+
+# NULL unless every row that has its inputs gave a finite number, and the
+# squares about each group's own mean have digits enough.
+exact_moments <- function(sums, centre) {
+  n <- replace(sums$n, is.na(sums$n), 0)
+  tied <- n == 0 | sums$low == sums$high
+  squares <- sums$squares - sums$gaps^2 / n
+  sound <- n == 0 | is.finite(sums$squares) & is.finite(sums$high - sums$low) &
+    (tied | squares > 1e-7 * sums$squares)
+  if (isTRUE(all(sound, n == sums$given))) {
+    list(
+      rows = sums$rows, n = n, low = sums$low, high = sums$high,
+      mean = ifelse(tied, sums$low, centre + sums$gaps / n),
+      squares = ifelse(tied, 0, squares)
     )
-  )
-  complete <- rows |>
-    dplyr::filter(!!quote(!is.na(ergodic_y) & !is.na(ergodic_group))) |>
-    dplyr::mutate(ergodic_y = !!quote(ergodic_y * 1))
-  centres <- complete |>
-    dplyr::group_by(!!quote(ergodic_group)) |>
-    dplyr::summarise(!!!as.list(first))
-  dplyr::inner_join(complete, centres, by = "ergodic_group") |>
-    dplyr::mutate(gap = !!quote(ergodic_y - centre)) |>
-    dplyr::group_by(!!!rlang::syms(c("ergodic_group", names(first)))) |>
-    dplyr::summarise(!!!as.list(second), .groups = "drop")
+  }
 }
 
 # Labels that differ only in their spaces are one group, and blank ones none.
@@ -92,16 +127,16 @@ pool_moments <- function(parts, group) {
   by_group <- function(x, f = sum) {
     vapply(split(x, group), f, 0, USE.NAMES = FALSE)
   }
-  tied <- parts$low == parts$high
-  means <- ifelse(tied, parts$low, parts$centre + parts$gaps / parts$n)
-  squares <- ifelse(tied, 0, pmax(parts$squares - parts$gaps^2 / parts$n, 0))
   n <- by_group(parts$n)
-  base <- by_group(means, min)
-  mean <- base + by_group(parts$n * (means - base[group])) / n
+  base <- by_group(parts$mean, min)
+  mean <- base + by_group(parts$n * (parts$mean - base[group])) / n
+  squares <- by_group(parts$squares + parts$n * (parts$mean - mean[group])^2)
+  low <- by_group(parts$low, min)
+  high <- by_group(parts$high, max)
+  # The squares are at their largest when all values are at the two ends.
+  at_ends <- squares >= (1 - 1e-9) * n * (mean - low) * (high - mean)
   list(
-    n = n, mean = mean,
-    squares = by_group(squares + parts$n * (means - mean[group])^2),
-    min = by_group(parts$low, min), max = by_group(parts$high, max),
-    extremes = by_group(parts$extremes)
+    n = n, mean = mean, squares = squares, min = low, max = high,
+    extremes = n * at_ends
   )
 }

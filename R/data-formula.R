@@ -20,7 +20,12 @@ check_formula <- function(formula) {
 
 # Evaluates one side of a formula.
 formula_column <- function(term, data, env) {
-  column <- rlang::try_fetch(eval(term, data, env), error = function(error) {
+  # Arithmetic would turn a code for missing values into a number.
+  value <- function() {
+    if (is.environment(data)) env <- data
+    eval(term, if (is.call(term)) plain_inputs(term, data, env) else data, env)
+  }
+  column <- rlang::try_fetch(value(), error = function(error) {
     absent <- setdiff(all.vars(term), names(data))
     absent <- absent[!vapply(absent, exists, TRUE, envir = env)]
     if (length(absent) > 0) abort_absent_column(absent[1], data)
@@ -33,6 +38,24 @@ formula_column <- function(term, data, env) {
     abort_absent_column(as.character(term), data)
   }
   column
+}
+
+# The variables that a term reads, and the columns that it names within them.
+plain_inputs <- function(term, data, env) {
+  names <- all.vars(term)
+  plain <- function(x) {
+    if (!is.data.frame(x)) {
+      return(plain_column(x))
+    }
+    named <- which(names(x) %in% names)
+    set_parts(x, named, lapply(unclass(x)[named], plain_column))
+  }
+  inputs <- as.list(data)
+  for (name in outside_names(term)$values) {
+    value <- if (name %in% names(inputs)) inputs[[name]] else get0(name, env)
+    if (is.object(value)) inputs[[name]] <- plain(value)
+  }
+  inputs
 }
 
 abort_absent_column <- function(name, data) {

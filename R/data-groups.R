@@ -3,8 +3,7 @@
 # labels, n, mean, squares   For each group; `squares` is about its mean.
 # outcome                    The outcome's name.
 # rows                       Where there were rows, a list of parts: each has
-#                            `y`, and `group` as a factor or one label. They are
-#                            the user's vectors, not copies.
+#                            `y`, and `group` as a factor or one label.
 # group_term                 The right side of the formula, if it has groups.
 # term_inputs                Where that is a call, what it reads.
 # sources                    For two separate samples, each label's argument.
@@ -30,10 +29,13 @@ empty_groups <- function(labels) {
   new_groups(labels, zeros, zeros, zeros)
 }
 
-# From a formula with `data`, a vector or sample_stats(). `arg` is the argument
-# that holds `x`, and the label of a lone sample.
+# From a formula with `data`, a vector, sample_stats() or another fit's groups.
+# `arg` is the argument that holds `x`, and the label of a lone sample.
 as_groups <- function(x, data, arg, quiet) {
   check_supplied(x, arg)
+  if (inherits(x, "ergodic_groups")) {
+    return(unclass(x))
+  }
   if (inherits(x, "formula")) {
     return(formula_groups(x, data, quiet))
   }
@@ -66,7 +68,8 @@ formula_groups <- function(formula, data, quiet) {
     return(reduce_rows(y, outcome, outcome, quiet))
   }
   name <- deparse1(term)
-  group <- label_column(formula_column(term, data, env), name, quiet)
+  values <- formula_column(term, data, env)
+  group <- label_column(values, name, quiet)
   if (length(group) != length(y)) {
     abort(
       "{.arg {outcome}} has {length(y)} value{?s}, but {.arg {name}} has
@@ -74,7 +77,7 @@ formula_groups <- function(formula, data, quiet) {
     )
   }
   groups <- reduce_rows(y, group, outcome, quiet, term)
-  warn_doubtful_labels(groups$labels, name)
+  check_group_labels(groups, values)
   groups$term_inputs <- if (is.call(term)) {
     term_inputs(term, data, env, length(y))
   }
@@ -89,9 +92,15 @@ reduce_rows <- function(y, group, outcome, quiet, group_term = NULL) {
   if (!any(used) && !all(is.na(y))) abort_unlabelled(outcome, group_term)
   fields <- c(n = 1, mean = 2, squares = 3, min = 4, max = 5, extremes = 6)
   moments <- lapply(fields, \(field) moments[field, used])
-  check_moments(moments, outcome)
+  check_moments(moments, outcome, is.factor(group))
   warn_total_row(y[length(y)], moments, outcome)
   inform_dropped(length(y) - sum(moments$n), outcome, is.factor(group), quiet)
+  # Rows' names, and the labels of rows that are not here, may be private.
+  if (!is.null(attributes(y))) attributes(y) <- NULL
+  if (is.factor(group) && (!all(used) || length(attributes(group)) > 2)) {
+    codes <- match(seq_along(labels), which(used))[group]
+    group <- structure(codes, levels = labels[used], class = "factor")
+  }
   new_groups(
     labels[used], moments$n, moments$mean, moments$squares, outcome,
     list(list(y = y, group = group)), group_term
@@ -114,7 +123,7 @@ inform_dropped <- function(dropped, outcome, grouped, quiet) {
   }
 }
 
-check_moments <- function(moments, name) {
+check_moments <- function(moments, name, grouped) {
   n <- sum(moments$n)
   if (n == 0) abort("{.arg {name}} has no observations that are not missing.")
   ends <- range(moments$min, moments$max)
@@ -131,9 +140,18 @@ check_moments <- function(moments, name) {
     warn(class = "ergodic_binary", c(
       "{.arg {name}} takes only the values {.val {ends}}, which a normal
        model describes poorly.",
-      i = "If these are group codes, write {.code outcome ~ group}. For a binary
-           outcome, give {.fn metropolis} a binomial likelihood."
+      i = if (!grouped) codes_advice(),
+      i = "For a binary outcome, give {.fn metropolis} a binomial likelihood."
     ))
+  }
+}
+
+codes_advice <- function() {
+  if ("data" %in% names(formals(rlang::frame_fn(user_call())))) {
+    "If these are group codes, give {.fn gibbs_compare} the formula
+     {.code outcome ~ group}."
+  } else {
+    "Every column is fitted as an outcome, so leave out any group codes."
   }
 }
 
@@ -166,7 +184,7 @@ reorder_groups <- function(groups, order) {
 # The complete rows, with each one's group as a position among the labels.
 group_rows <- function(groups) {
   if (is.null(groups$rows)) {
-    abort("This needs the rows of the data, and there are only summaries.")
+    abort_summaries("This")
   }
   y <- unlist(lapply(groups$rows, `[[`, "y"), use.names = FALSE)
   group <- unlist(lapply(groups$rows, function(part) {
@@ -175,6 +193,14 @@ group_rows <- function(groups) {
   }))
   complete <- !is.na(y) & !is.na(group)
   list(y = as.double(y[complete]), group = group[complete])
+}
+
+abort_summaries <- function(subject) {
+  abort(c(
+    "{subject} needs the rows of the data, and there are only summaries.",
+    i = "Give the observations as vectors or in a data frame. Fetch a database's
+         with {.fn dplyr::collect}."
+  ))
 }
 
 # The variance within groups, or 0 where the data show none.

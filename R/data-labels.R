@@ -16,7 +16,8 @@ label_column <- function(x, name, quiet) {
 
 # As factor(), which would turn every row into text.
 as_factor <- function(x, name) {
-  values <- sort_labels(unique(plain_column(x)))
+  x <- plain_column(x)
+  values <- sort_labels(unique(x))
   labels <- if (is.double(x) && !is.object(x)) {
     warn_long_numbers(values, name)
     spell_numbers(values)
@@ -58,14 +59,38 @@ warn_long_numbers <- function(values, name) {
 
 # Unlike trimws(), it reads a run of spaces within a label only once.
 trim_labels <- function(labels) {
-  gsub("^[\\h\\v]+|[\\h\\v]++(*SKIP)$", "", labels, perl = TRUE)
+  gsub("^\\s+|\\s++(*SKIP)$", "", plain_spaces(labels), perl = TRUE)
+}
+
+# Text in which Unicode's other spaces are plain ones, or gone if they have no
+# width. Text of no declared encoding is UTF-8 if it can be, in any locale.
+plain_spaces <- function(text) {
+  odd <- which(grepl("[^ -~]", text, useBytes = TRUE) & validEnc(text))
+  some <- text[odd]
+  unmarked <- Encoding(some) == "unknown" & validUTF8(some)
+  if (any(unmarked)) Encoding(some)[unmarked] <- "UTF-8"
+  spaces <- "[\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+  plain <- gsub("[\u200b\u2060\ufeff]", "", some, perl = TRUE)
+  plain <- gsub(spaces, " ", plain, perl = TRUE)
+  changed <- plain != some
+  replace(text, odd[changed], plain[changed])
+}
+
+# Labels as the `known` ones spell them, where they differ only in such spaces.
+spelt_as <- function(labels, known) {
+  absent <- which(!labels %in% known)
+  if (length(absent) > 0) {
+    found <- match(plain_spaces(labels[absent]), plain_spaces(known))
+    labels[absent[!is.na(found)]] <- known[found[!is.na(found)]]
+  }
+  labels
 }
 
 tidy_labels <- function(labels, name, quiet) {
   check_readable(labels, name, "labels")
   tidy <- trim_labels(labels)
   tidy[tidy == ""] <- NA
-  padded <- labels[which(tidy != labels)]
+  padded <- labels[which(tidy != plain_spaces(labels))]
   if (length(padded) > 0) {
     inform(
       "Removed the spaces around labels of {.arg {name}}:
@@ -85,8 +110,46 @@ check_readable <- function(text, name, what) {
   }
 }
 
+# `values` is the column from which the labels of the `groups` came.
+check_group_labels <- function(groups, values) {
+  name <- deparse1(groups$group_term)
+  warn_doubtful_labels(groups$labels, name)
+  if (is.numeric(values) && length(groups$n) >= 5) {
+    check_not_measure(groups, name)
+  }
+}
+
+# Numbers are labels if they are codes, or a few doses. Measurements show in
+# many fractions, or in means that follow them.
+check_not_measure <- function(groups, name) {
+  numbers <- suppressWarnings(as.double(groups$labels))
+  count <- length(numbers)
+  advice <- "If its values only name groups, write {.code factor({name})}. To
+    group by ranges of it, write {.code cut({name}, 4)}."
+  many <- count > 10 || 2 * count > sum(groups$n)
+  if (many && !all(is_whole(numbers), na.rm = TRUE)) {
+    abort(c(
+      "{.arg {name}} looks like a measurement, not a label: it has
+       {format_count(count)} values such as
+       {.val {numbers[which(!is_whole(numbers))[1]]}}.",
+      x = "Each would be a group of its own, and their order would be ignored.",
+      i = advice
+    ))
+  }
+  codes <- all(diff(numbers) %in% 1) && numbers[1] %in% 0:1
+  trend <- quietly(stats::cor(rank(numbers), rank(groups$mean)))
+  z <- atanh(min(abs(trend), 1)) * sqrt(count - 3)
+  if (count > 10 && !codes && isTRUE(z > 4.5)) {
+    warn(class = "ergodic_measure", c(
+      "The means of the {format_count(count)} groups follow the values of
+       {.arg {name}}, but this model ignores their order.",
+      i = advice
+    ))
+  }
+}
+
 warn_doubtful_labels <- function(labels, name) {
-  plain <- tolower(gsub("[\\h\\v]+", " ", labels, perl = TRUE))
+  plain <- tolower(gsub("\\s+", " ", labels, perl = TRUE))
   similar <- labels[plain %in% plain[duplicated(plain)]]
   if (length(similar) > 0) {
     warn(c(

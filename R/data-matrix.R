@@ -4,6 +4,7 @@ most_columns <- 300
 
 outcome_matrix <- function(y, arg = "y") {
   check_supplied(y, arg)
+  if (inherits(y, "tbl_lazy")) y <- fetch(y)
   if (!is.data.frame(y) && (!is.atomic(y) || length(dim(y)) > 2)) {
     abort_argument(arg, "a numeric vector, matrix or data frame", y)
   }

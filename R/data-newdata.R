@@ -21,7 +21,7 @@ given_labels <- function(x, known, arg) {
     warn_long_numbers(x, arg)
     return(number_labels(x, known))
   }
-  labels <- trim_labels(as.character(plain_column(x)))
+  labels <- spelt_as(trim_labels(as.character(plain_column(x))), known)
   if (inherits(x, "POSIXt")) {
     # R writes midnight only beside other times of day.
     briefly <- function(times) sub(" 00:00:00$", "", times)
@@ -32,9 +32,10 @@ given_labels <- function(x, known, arg) {
 }
 
 # What a term such as `cut(weight, 3)` reads: its `columns` of `count` rows,
-# which are the user's vectors and not copies, and its other `settings`.
+# and its other `settings`.
 term_inputs <- function(term, data, env, count) {
-  values <- lapply(rlang::set_names(all.vars(term)), function(name) {
+  names <- outside_names(term)$values
+  values <- lapply(rlang::set_names(names), function(name) {
     if (name %in% names(data)) data[[name]] else get0(name, env)
   })
   values <- Filter(\(x) is.atomic(x) && length(x) > 0, values)

@@ -15,6 +15,9 @@ check_pairing <- function(paired, id, unequal) {
 
 paired_differences <- function(x, y, data, id, reference, quiet) {
   check_supplied(x)
+  if (inherits(x, "ergodic_groups")) {
+    return(unclass(x))
+  }
   if (inherits(x, "formula")) {
     data <- formula_data(x, y, data)
     return(pair_by_id(x, data, id, reference, quiet))

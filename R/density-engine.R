@@ -6,10 +6,12 @@ fit_density <- function(density, engine, with_engine, controls, call) {
   fit_with <- function(program, refusal = NULL) {
     model <- with_engine(program)
     model$refusal <- refusal
-    fit <- fit_model(model, controls, density_starts(model, density), call)
-    # A program holds a copy of the data, and is quick to make again.
-    fit$model$inputs$program <- NULL
-    fit
+    model$translated <- if (!is.null(program)) {
+      tryCatch(
+        capture_translated(density, program), ergodic_capture = \(error) NULL
+      )
+    }
+    fit_model(model, controls, density_starts(model, density), call)
   }
   engine <- check_choice(engine, c("auto", "compiled", "r"))
   if (engine == "r") {
@@ -58,16 +60,6 @@ model_program <- function(model) {
     ),
     ergodic_refusal = abort_untranslated
   )
-}
-
-# For a function of a fit that runs it in stages, with one translation for all.
-with_program <- function(fit, f) {
-  if (identical(fit$model$engine, "compiled")) {
-    fit$model$inputs$program <- model_program(fit$model)
-  }
-  fit <- f(fit)
-  fit$model$inputs$program <- NULL
-  fit
 }
 
 abort_mismatch <- function(model, point) {

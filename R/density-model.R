@@ -6,6 +6,7 @@ check_density_call <- function(dots, call, env = parent.frame()) {
   dots <- fill_unnamed(dots, "init", env)
   if (eval(quote(missing(f)), env)) check_function(arg = "f")
   f <- check_function(env$f, "f")
+  dots <- yield_checkpoint(dots, list(f), env)
   check_claims(f, call, names(formals(rlang::frame_fn(env))))
   if (eval(quote(missing(init) || is.null(init)), env)) {
     abort("{.arg init} is needed: a point where {.arg f} is finite.")
@@ -121,13 +122,12 @@ density_function <- function(model) {
     if (any(x < model$density$lower | x > model$density$upper)) {
       return(-Inf)
     }
-    suppressWarnings(tryCatch(error = function(error) NaN, {
+    quietly({
       value <- f(x)
-      if (!is_one_value(value)) {
-        return(NaN)
+      if (is_one_value(value)) {
+        as.double(if (model$density$log) value else log(value))
       }
-      as.double(if (model$density$log) value else log(value))
-    }))
+    }) %||% NaN
   }
 }
 
@@ -220,6 +220,20 @@ check_density_fit <- function(fit) {
   warn_not_a_number(fit, "not_a_number", "`f`")
 }
 
+# A density that is random may differ from its record, and is let through.
+check_same_density <- function(fit) {
+  seen <- telling_points(fit, watched = 2)
+  log_density <- target_function(fit$model)
+  gaps <- abs(log_density(seen$points) - seen$values)
+  changed <- utils::head(which(gaps > 1e-6 * (1 + abs(seen$values))), 4)
+  points <- seen$points[rep(changed, each = 2), , drop = FALSE]
+  tries <- if (length(changed) > 0) matrix(log_density(points), 2)
+  if (length(changed) > 0 && identical(tries[1, ], tries[2, ])) {
+    withr::with_preserve_seed(checked_log_density(fit$model, points[1, ]))
+    abort_changed("`f`", at_point(fit$model, points[1, ], " at"))
+  }
+}
+
 warn_not_a_number <- function(fit, tally, subject) {
   count <- sum(fit_tallies(fit)[, tally])
   if (count > 0) {
@@ -241,7 +255,7 @@ telling_points <- function(fit, watched) {
   chains <- utils::head(seq_along(fit$chains), 8)
   rows <- lapply(fit$chains[chains], \(chain) chain$state[seq_len(size + 1)])
   columns <- match(fit$model$variables, fit_variables(fit))
-  if (!anyNA(columns)) {
+  if (!anyNA(columns) && !is.null(fit$draws)) {
     recent <- utils::tail(seq_len(nrow(fit$draws)), 2500)
     extremes <- function(x) c(which.min(x), which.max(x))
     found <- c(

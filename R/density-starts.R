@@ -18,7 +18,7 @@ density_starts <- function(model, density) {
       value <- evaluate_program(model$inputs$program, start) %||% NaN
       check_against_r(model, rbind(start, deparse.level = 0), value)
     }
-    start
+    stats::setNames(start, model$density$names)
   }
 }
 

@@ -75,7 +75,7 @@ fill_unnamed <- function(dots, after, env = parent.frame()) {
 
 # Refuses a supplied argument that both the sampler and `f` claim.
 check_claims <- function(f, call, own) {
-  claimed <- intersect(names(call), setdiff(own, c("f", "...")))
+  claimed <- intersect(names(call), setdiff(own, c("f", "...", "checkpoint")))
   shared <- intersect(claimed, names(formals(f))[-1])
   if (length(shared) > 0) {
     abort(c(

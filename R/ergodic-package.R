@@ -4,3 +4,14 @@
 "_PACKAGE"
 
 `%||%` <- function(x, y) if (is.null(x)) y else x
+
+.onLoad <- function(...) {
+  for (class in c("ergodic_fit", "ergodic_mixture")) {
+    absent <- c("deviance", "df.residual", "weights", "model.frame")
+    for (name in c(absent, if (class == "ergodic_mixture") "sigma")) {
+      registerS3method(name, class, lacking(name), asNamespace("stats"))
+    }
+  }
+  setHook(packageEvent("posterior", "onLoad"), register_posterior)
+  if (isNamespaceLoaded("posterior")) register_posterior()
+}

@@ -2,8 +2,9 @@
 #'
 #' A fit works directly in `posterior::as_draws()` and its relatives, in
 #' `posterior::summarise_draws()`, in `coda::as.mcmc.list()`, and in bayesplot's
-#' `mcmc_*()` functions. posterior's `rhat()`, `ess_*()` and `mcse_*()` give a
-#' value for each variable.
+#' `mcmc_*()` functions. posterior's `rhat()`, `ess_*()`, `mcse_*()` and Pareto
+#' diagnostics, and bayesplot's `rhat()` and `neff_ratio()`, give a value for
+#' each variable.
 #'
 #' `as_draws_rvars()` keeps labels as names, so `theta[1224]` is the element
 #' named `"1224"`, not position 1,224. coda's `start`, `end` and `thin` count
@@ -13,7 +14,7 @@
 #'
 #' @param x A fit.
 #' @inheritParams summary.ergodic_fit
-#' @param ... Unused.
+#' @param ... Ignored, with a warning.
 #' @return That package's own object.
 #' @examplesIf requireNamespace("coda", quietly = TRUE)
 #' fit <- gibbs_normal(midge)
@@ -22,12 +23,22 @@
 # nolint start: object_name_linter. The generics fix these names.
 #' @exportS3Method posterior::as_draws ergodic_fit
 as_draws.ergodic_fit <- function(x, variables = NULL, ...) {
+  warn_unused(...)
   posterior::as_draws_array(as.array(x, variables))
+}
+
+# posterior's default methods would drop `variables`.
+in_format <- function(name) {
+  force(name)
+  function(x, ...) {
+    getExportedValue("posterior", name)(posterior::as_draws(x, ...))
+  }
 }
 
 #' @rdname conversions
 #' @exportS3Method posterior::as_draws_rvars ergodic_fit
 as_draws_rvars.ergodic_fit <- function(x, variables = NULL, ...) {
+  warn_unused(...)
   draws <- as.matrix(x, variables)
   blocks <- fit_blocks(x)
   blocks <- blocks[unique(base_names(colnames(draws)))]
@@ -40,6 +51,7 @@ as_draws_rvars.ergodic_fit <- function(x, variables = NULL, ...) {
 #' @rdname conversions
 #' @exportS3Method coda::as.mcmc.list ergodic_fit
 as.mcmc.list.ergodic_fit <- function(x, variables = NULL, ...) {
+  warn_unused(...)
   draws <- as.array(x, variables)
   thin <- x$controls$thin
   coda::mcmc.list(lapply(seq_len(ncol(draws)), function(chain) {
@@ -58,7 +70,7 @@ as.mcmc.ergodic_fit <- function(x, variables = NULL, ...) {
   if (ncol(x$draws) > 1) {
     abort("{.arg x} has several chains, so use {.fn coda::as.mcmc.list}.")
   }
-  coda::as.mcmc.list(x, variables)[[1]]
+  coda::as.mcmc.list(x, variables, ...)[[1]]
 }
 
 # A vector holds the elements that were kept. An array has NA for the others.

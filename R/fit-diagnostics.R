@@ -1,43 +1,57 @@
-# posterior's diagnostics, for each variable of a fit. Their default methods
-# would take the variables for chains.
+# Other packages' diagnostics, for each variable of a fit. posterior's default
+# methods would take the variables for chains.
 by_variable <- function(name) {
   force(name)
   function(x, ...) {
-    apply(as.array(x), 3, getExportedValue("posterior", name), ...)
+    draws <- as.array(x)
+    diagnose <- getExportedValue("posterior", name)
+    sapply(dimnames(draws)[[3]], function(variable) {
+      unlist(diagnose(matrix(draws[, , variable], nrow(draws)), ...))
+    }, simplify = FALSE) |> gather_diagnostics()
+  }
+}
+
+gather_diagnostics <- function(values) {
+  if (all(lengths(values) == 1)) {
+    return(vapply(values, as.double, 0))
+  }
+  do.call(cbind, values)
+}
+
+# Which of these there are depends on the version of posterior.
+register_posterior <- function(...) {
+  posterior <- asNamespace("posterior")
+  names <- grep(
+    "^(rhat|ess_|mcse_|pareto_(khat|diags|min_ss|convergence|smooth))",
+    getNamespaceExports(posterior), value = TRUE
+  )
+  for (name in names) {
+    registerS3method(name, "ergodic_fit", by_variable(name), posterior)
+  }
+  for (name in paste0("as_draws_", c("array", "df", "list", "matrix"))) {
+    registerS3method(name, "ergodic_fit", in_format(name), posterior)
   }
 }
 
 # nolint start: object_name_linter. The generics fix these names.
-#' @exportS3Method posterior::rhat ergodic_fit
-rhat.ergodic_fit <- by_variable("rhat")
+#' @exportS3Method bayesplot::rhat ergodic_fit
+rhat.ergodic_fit <- function(object, pars = NULL, regex_pars = NULL, ...) {
+  warn_unused(...)
+  chosen_statistic(object, pars, regex_pars, "rhat")
+}
 
-#' @exportS3Method posterior::rhat_basic ergodic_fit
-rhat_basic.ergodic_fit <- by_variable("rhat_basic")
+#' @exportS3Method bayesplot::neff_ratio ergodic_fit
+neff_ratio.ergodic_fit <- function(object, pars = NULL, regex_pars = NULL,
+                                   ...) {
+  # nolint end
+  warn_unused(...)
+  chosen_statistic(object, pars, regex_pars, "ess_bulk") / draw_count(object)
+}
 
-#' @exportS3Method posterior::ess_basic ergodic_fit
-ess_basic.ergodic_fit <- by_variable("ess_basic")
-
-#' @exportS3Method posterior::ess_bulk ergodic_fit
-ess_bulk.ergodic_fit <- by_variable("ess_bulk")
-
-#' @exportS3Method posterior::ess_tail ergodic_fit
-ess_tail.ergodic_fit <- by_variable("ess_tail")
-
-#' @exportS3Method posterior::ess_mean ergodic_fit
-ess_mean.ergodic_fit <- by_variable("ess_mean")
-
-#' @exportS3Method posterior::ess_sd ergodic_fit
-ess_sd.ergodic_fit <- by_variable("ess_sd")
-
-#' @exportS3Method posterior::ess_quantile ergodic_fit
-ess_quantile.ergodic_fit <- by_variable("ess_quantile")
-
-#' @exportS3Method posterior::mcse_mean ergodic_fit
-mcse_mean.ergodic_fit <- by_variable("mcse_mean")
-
-#' @exportS3Method posterior::mcse_sd ergodic_fit
-mcse_sd.ergodic_fit <- by_variable("mcse_sd")
-
-#' @exportS3Method posterior::mcse_quantile ergodic_fit
-mcse_quantile.ergodic_fit <- by_variable("mcse_quantile")
-# nolint end
+chosen_statistic <- function(fit, pars, patterns, statistic) {
+  for (pattern in patterns) {
+    pars <- c(pars, grep(pattern, fit_variables(fit), value = TRUE))
+  }
+  table <- summary(fit, pars)
+  stats::setNames(table[[statistic]], table$variable)
+}

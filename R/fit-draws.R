@@ -103,6 +103,10 @@ pick_draws <- function(fit, picked, variables = fit_variables(fit)) {
 
 # Joins arrays of draws along their iterations (1) or their chains (2).
 bind_draws <- function(parts, along) {
+  parts <- Filter(Negate(is.null), parts)
+  if (length(parts) < 2) {
+    return(parts[1][[1]])
+  }
   shape <- dim(parts[[1]])
   shape[along] <- sum(vapply(parts, function(part) dim(part)[along], 0L))
   whole <- .Call(C_interleave, parts, max(prod(shape[-seq_len(along)]), 1))

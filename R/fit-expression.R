@@ -55,6 +55,7 @@ new_context <- function(quosure, scope, count) {
   })
   list(
     scope = scope, count = count, env = env, batches = batches,
+    odd_names = any(make.names(names(scope)) != names(scope)),
     local = bound_names(rlang::quo_get_expr(quosure))
   )
 }
@@ -85,13 +86,43 @@ resolve_names <- function(expr, context) {
   if (!is.call(expr) || rlang::is_call(expr, c("quote", "::", ":::"))) {
     return(expr)
   }
+  if (is_printed_name(expr, context)) {
+    return(as.name(deparse1(expr)))
+  }
   if (names_fit_variable(expr, context)) {
     return(fit_variable_symbol(expr, context))
   }
+  resolve_parts(expr, context)
+}
+
+# A variable such as `age:lwt` or `(Intercept)` may be typed as it is printed.
+# Where R parses that differently, as in `-age:lwt`, it must not be a sequence.
+is_printed_name <- function(expr, context) {
+  if (!context$odd_names) {
+    return(FALSE)
+  }
+  variables <- names(context$scope)
+  printed <- deparse1(expr) %in% variables
+  if (!printed && rlang::is_call(expr, ":")) {
+    terms <- sub("^.*[$]", "", grep(":", variables, fixed = TRUE, value = TRUE))
+    parts <- unlist(strsplit(terms, ":", fixed = TRUE))
+    mentions <- function(side) any(all.vars(side) %in% parts)
+    if (mentions(expr[[2]]) && mentions(expr[[3]])) {
+      abort(c(
+        "R reads {.code {deparse1(expr)}} as a sequence.",
+        i = "Put a variable's name in backticks, as in `{terms[1]}`."
+      ))
+    }
+  }
+  printed
+}
+
+resolve_parts <- function(expr, context) {
   if (rlang::is_call(expr, "function")) {
     context$scope[names(expr[[2]])] <- NULL
     expr[2] <- list(as.pairlist(lapply(expr[[2]], resolve_names, context)))
   }
+  if (indexes_variable(expr, context)) expr <- quote_labels(expr, context)
   parts <- if (rlang::is_call(expr, c("$", "@"))) 2 else seq_along(expr)
   for (i in parts) expr[i] <- list(resolve_names(expr[[i]], context))
   if (indexes_variable(expr, context)) resolve_index(expr, context) else expr
@@ -131,6 +162,16 @@ fit_variable_symbol <- function(expr, context) {
     abort_unknown("variable", name, names(context$scope))
   }
   resolve_symbol(as.name(name), context)
+}
+
+# Likewise a label, as in `b[age:lwt]`. One such as `1:2` stays as R reads it.
+quote_labels <- function(expr, context) {
+  labels <- unlist(context$scope[[as.character(expr[[2]])]]$labels)
+  for (i in which(vapply(as.list(expr), is.call, TRUE))) {
+    text <- deparse1(expr[[i]])
+    if (text %in% labels && length(all.vars(expr[[i]])) > 0) expr[[i]] <- text
+  }
+  expr
 }
 
 indexes_variable <- function(expr, context) {

@@ -6,11 +6,10 @@
 #' draws too.
 #'
 #' @section Your own functions:
-#' A fit keeps a copy of your functions and of the variables that they name, as
-#' they were when the run ended, and goes on with those. It can't copy what a
-#' function reads in other ways: files, options, compiled code, or a variable
-#' whose name is computed. It is an error if a density no longer gives the
-#' values that it gave.
+#' A fit goes on with its [own copy][ergodic_fit] of your functions and data. It
+#' can't copy what a function reads in other ways: files, options, compiled
+#' code, or a variable whose name is computed. So it is an error if a density or
+#' a conditional no longer gives the values that it gave.
 #'
 #' @param fit A fit.
 #' @param draws Draws to add to each chain. With neither this nor `ess`, as many
@@ -23,6 +22,7 @@
 #' @param max_draws With `ess`, the most draws that a chain may hold. The run
 #'   stops there, or sooner if memory is short, with a warning.
 #' @param cores,parallel,quiet As in [run_controls]. `NULL` keeps the fit's own.
+#' @param checkpoint A file for this extension, as in [run_controls].
 #' @return The longer fit.
 #' @examples
 #' fit <- gibbs_normal(midge, draws = 500, seed = 1)
@@ -34,67 +34,84 @@
 #' @export
 extend <- function(fit, draws = NULL, ess = NULL, ..., variables = NULL,
                    max_draws = 250000, cores = NULL, parallel = NULL,
-                   quiet = NULL) {
+                   quiet = NULL, checkpoint = NULL) {
   check_no_dots(...)
-  check_is_fit(fit)
+  fit <- check_is_fit(fit)
   check_resumable(fit)
   if (!is.null(draws) && !is.null(ess)) {
     abort("Give {.arg draws} or {.arg ess}, not both.")
   }
-  saved <- fit$controls
-  fit$controls[c("cores", "parallel", "quiet")] <- list(
-    check_count(cores %||% saved$cores, arg = "cores"),
-    check_parallel(parallel %||% saved$parallel),
-    check_flag(quiet %||% saved$quiet, arg = "quiet")
+  own <- fit$controls
+  fit$controls[c("cores", "parallel", "quiet", "checkpoint")] <- list(
+    check_count(cores %||% own$cores, arg = "cores"),
+    check_parallel(parallel %||% own$parallel),
+    check_flag(quiet %||% own$quiet, arg = "quiet"),
+    check_checkpoint(checkpoint)
   )
+  held <- nrow(fit$draws)
   room <- .Machine$integer.max %/% ncol(fit$draws)
   max_draws <- min(check_count(max_draws), room)
   wanted <- select_variables(variables, fit_variables(fit))
-  check_same_density(fit)
-  fit <- if (is.null(ess)) {
-    draws <- draws %||% nrow(fit$draws)
-    add_draws(fit, check_count(draws, max = room - nrow(fit$draws)))
-  } else {
-    ess <- check_positive(ess)
-    with_program(fit, \(fit) reach_ess(fit, ess, wanted, max_draws))
+  total <- if (is.null(ess)) {
+    held + check_count(draws %||% held, max = room - held, arg = "draws")
   }
-  check_fit(mark_constant(fit))
+  if (!is.null(ess)) ess <- check_positive(ess)
+  check_same_target(fit)
+  origin <- run_origin(
+    fit$controls, list(fit$chains, fit$transforms, total, ess, wanted)
+  )
+  fit <- ready_to_run(fit) |>
+    resume_checkpoint(read_checkpoint(fit$controls$checkpoint), origin)
+  fit <- if (is.null(ess)) {
+    grow_fit(fit, total)
+  } else {
+    reach_ess(fit, ess, wanted, max_draws)
+  }
+  finish_run(mark_constant(fit), without_program)
 }
 
-add_draws <- function(fit, draws) {
-  total <- nrow(fit$draws) + draws
-  check_memory((total + draws) * ncol(fit$draws), dim(fit$draws)[3])
+ready_to_run <- function(fit) {
+  if (identical(fit$model$engine, "compiled")) {
+    fit$model$inputs$program <- model_program(fit$model)
+  }
   # Functions that change their own variables must leave the old fit as it is.
-  fit$model$user <- capture_globals(fit$model$user)
-  controls <- replace(fit$controls, "draws", draws)
-  run <- run_chains(fit$model, fit$chains, controls)
-  added <- replay_transforms(replace(fit, names(run), run))
-  run$draws <- bind_draws(list(fit$draws, added$draws), 1)
-  run$notes <- bind_draws(list(fit$notes, run$notes), 1)
-  fit[names(run)] <- run
-  fit$controls$draws <- total
-  fit$call$draws <- total
+  if (fit$model$calls_r) fit$model$user <- capture_globals(fit$model$user)
   fit
+}
+
+without_program <- function(fit) {
+  replace(fit, "model", list(lean_model(fit$model)))
+}
+
+grow_fit <- function(fit, total) {
+  added <- total - nrow(fit$draws)
+  check_memory((total + added) * ncol(fit$draws), dim(fit$draws)[3])
+  fit$controls$draws <- fit$call$draws <- total
+  draw_until(fit, total, without_program)
 }
 
 reach_ess <- function(fit, ess, variables, max_draws) {
   fit$interrupted <- FALSE
-  repeat {
+  ending <- stopped_by(while (is.null(fit$ending)) {
     least <- least_effective(fit, variables)
-    if (least >= ess || fit$interrupted) {
-      return(fit)
-    }
+    if (least >= ess) break
     held <- nrow(fit$draws)
     # A short chain's estimate is rough, so it is trusted only so far.
     growth <- min(max(1.1 * ess / least, 1.2), if (least > 400) 64 else 4)
     fitting <- free_memory() %/% (32 * length(fit$draws) / held)
     total <- min(ceiling(held * growth), max_draws, fitting)
-    if (total <= held) break
-    fit <- tryCatch(
-      add_draws(fit, total - held),
-      interrupt = function(signal) replace(fit, "interrupted", TRUE)
-    )
-  }
+    if (total <= held) {
+      warn_ess_cap(held, least, ess, max_draws)
+      break
+    }
+    fit <- grow_fit(fit, total)
+  })
+  fit$ending <- ending %||% fit$ending
+  fit$interrupted <- !is.null(fit$ending)
+  fit
+}
+
+warn_ess_cap <- function(held, least, ess, max_draws) {
   warn(class = "ergodic_ess_cap", c(
     "Stopped at {format_count(held)} draws per chain, where
      {.code {names(least)}} has {format_count(floor(least))} effective draws,
@@ -105,7 +122,6 @@ reach_ess <- function(fit, ess, variables, max_draws) {
       "Memory is short. Fit again with {.arg keep}, or a larger {.arg thin}."
     }
   ))
-  fit
 }
 
 # More draws can't help a variable that is known, or that is not finite.
@@ -133,29 +149,16 @@ check_resumable <- function(fit) {
   if (!isTRUE(sound)) abort_damaged()
 }
 
-# A density that is random may differ from its record, and is let through.
-check_same_density <- function(fit) {
-  model <- fit$model
-  recorded <- model$calls_r && !is.null(model$density) &&
-    "log_density" %in% model$notes &&
-    all(model$variables %in% fit$controls$keep)
-  if (!recorded) {
-    return(invisible())
-  }
-  last <- nrow(fit$draws)
-  points <- matrix(fit$draws[last, , model$variables], ncol(fit$draws))
-  points <- points[seq_len(min(nrow(points), 4)), , drop = FALSE]
-  then <- fit$notes[last, seq_len(nrow(points)), "log_density"]
-  tries <- target_function(model)(rbind(points, points))
-  now <- tries[seq_along(then)]
-  changed <- abs(now - then) > 1e-6 * (1 + abs(then))
-  if (any(changed) && identical(now, tries[-seq_along(then)])) {
-    point <- points[which(changed)[1], ]
-    withr::with_preserve_seed(checked_log_density(model, point))
-    abort(c(
-      "{.arg f} no longer gives the value that it gave at
-       {format_point(point, model$variables)}.",
-      i = "Something that it reads has changed. Give it its data as arguments."
-    ))
-  }
+# Old draws and new ones must be of one posterior.
+check_same_target <- function(fit) {
+  if (identical(fit$model$user, list())) abort_capture()
+  check <- model_family(fit$model)$check_unchanged
+  if (!is.null(check)) check(fit)
+}
+
+abort_changed <- function(subject, place = "") {
+  abort(class = "ergodic_changed", c(
+    "{subject} no longer gives the value that it gave{place}.",
+    i = "Something that it reads has changed. Give it its data as arguments."
+  ))
 }

@@ -78,7 +78,7 @@ index_labels <- function(index, labels, name, open) {
   }
   open <- open && !resembles_positions(index, labels)
   if (is.numeric(index)) index <- number_labels(index, labels)
-  index <- as.character(index)
+  index <- spelt_as(as.character(index), labels)
   unknown <- index[!index %in% labels]
   if (length(unknown) > 0 && !open) {
     abort(c(

@@ -7,13 +7,16 @@
 #' @param x A fit.
 #' @param ... Unused.
 #' @param rows The most variables to show.
+#' @param digits Significant digits to show instead.
 #' @return `x`, invisibly.
 #' @examples
 #' gibbs_compare(score ~ school, data = math_scores)
 #' @export
-print.ergodic_fit <- function(x, ..., rows = 15) {
-  check_is_fit(x)
+print.ergodic_fit <- function(x, ..., rows = 15, digits = NULL) {
+  given <- x
+  x <- check_is_fit(x)
   rows <- check_count(rows)
+  if (!is.null(digits)) digits <- check_count(digits, max = 22)
   model <- x$model
   shown <- shown_variables(x)
   statistics <- summarise_array(
@@ -26,7 +29,7 @@ print.ergodic_fit <- function(x, ..., rows = 15) {
     wrap_lines(model$description, indent = 2),
     if (model$prior_only) "  These draws are from the prior alone.",
     prior_lines(x$prior), "",
-    estimate_lines(statistics),
+    estimate_lines(statistics, digits),
     if (hidden > 0) {
       paste("... and", format_count(hidden), "more in summary().")
     }, "",
@@ -35,7 +38,7 @@ print.ergodic_fit <- function(x, ..., rows = 15) {
       convergence_lines(x, statistics)
     ))
   ))
-  invisible(x)
+  invisible(given)
 }
 
 # Variables derived after the run, then the model's own choice.
@@ -58,17 +61,20 @@ prior_lines <- function(prior) {
   c("Priors", paste0("  ", format(names(prior)), "  ", words, default))
 }
 
-estimate_lines <- function(statistics) {
+estimate_lines <- function(statistics, digits = NULL) {
+  rounded <- function(x, error) {
+    if (is.null(digits)) format_estimate(x, error) else format_number(x, digits)
+  }
   error <- statistics[, "mcse_mean"]
   # A heavy tail can leave the mean far less certain than the other end.
   interval_end <- function(end) {
     width <- 2 * abs(statistics[, end] - statistics[, "median"])
     own_error <- width / sqrt(statistics[, "ess_bulk"])
-    format_estimate(statistics[, end], pmin(error, own_error))
+    rounded(statistics[, end], pmin(error, own_error))
   }
   columns <- list(
-    mean = format_estimate(statistics[, "mean"], error),
-    sd = format_estimate(statistics[, "sd"], error),
+    mean = rounded(statistics[, "mean"], error),
+    sd = rounded(statistics[, "sd"], error),
     `2.5%` = interval_end("lower"), `97.5%` = interval_end("upper"),
     ESS = format_count(round(smaller_ess(statistics))),
     `R-hat` = sprintf("%.3f", statistics[, "rhat"])
@@ -105,8 +111,10 @@ convergence_lines <- function(fit, statistics) {
     if (length(known) > 0) {
       paste0("Known, so without diagnostics: ", toString(known), ".")
     },
-    if (nrow(fit$problems) > 0) {
-      c("Not converged.", describe_problems(fit$problems))
+    if (is.na(is_converged(fit))) {
+      "Not checked: the run ended before its check of convergence."
+    } else if (!is_converged(fit)) {
+      c("Not converged.", fit$doubts, describe_problems(fit$problems))
     } else {
       sprintf(
         "Converged: every R-hat is below %s and every ESS is above %s.",

@@ -130,6 +130,9 @@ mark_constant <- function(fit) {
 
 # The convergence check, for the new variables alone.
 judge_derived <- function(fit, names) {
+  if (is.null(fit$problems)) {
+    return(fit)
+  }
   new <- which(base_names(fit_variables(fit)) %in% names)
   found <- convergence_problems(fit, new)
   if (nrow(fit$problems) == 0) warn_convergence(found)

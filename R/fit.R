@@ -18,7 +18,29 @@
 #'   chain by note array. `metropolis()` records the `log_density`.
 #' * `controls`: the [run controls][run_controls] as they were resolved. Its
 #'   `seed` repeats the run.
+#' * `init`: each chain's start, in a form that `init` takes.
 #' * `interrupted`: whether the run was cut short.
+#'
+#' @section What a fit holds:
+#' Read this before you share one. Beside the draws, a fit holds its call as you
+#' typed it, and its own copy of these data:
+#'
+#' * **One outcome in groups:** each row's outcome and group label, and any
+#'   column that a grouping such as `cut(age, 3)` reads. Pairs keep only their
+#'   differences. From [sample_stats()], or a database's sums, there are only
+#'   summaries.
+#' * **Several outcomes:** all of `y`. [gibbs_mvnormal()] keeps its row names
+#'   too, for [imputations()].
+#' * **Your own functions:** their code without comments, the data that you gave
+#'   as arguments, and the variables and helpers that the code reads. If the
+#'   density was translated, the columns and list elements that it never reads
+#'   are blank. They are found in up to 200 trials, and in a table with more
+#'   columns in use some others may stay. A function that ran through R keeps
+#'   its tables whole, so give it only the columns that it needs.
+#'
+#' Nothing else comes from your script or workspace, and no later change to them
+#' reaches the fit. The same goes for what a worker is sent, and for a result of
+#' [compile_density()]. A result of [inverse_cdf()] holds no data.
 #' @examples
 #' fit <- gibbs_normal(midge)
 #' fit$prior
@@ -27,8 +49,9 @@
 #' @name ergodic_fit
 NULL
 
-fit_format <- 1L
+fit_format <- 2L
 
+# Returns the fit in the current format.
 check_is_fit <- function(fit, arg = deparse(substitute(fit))) {
   check_supplied(fit, arg)
   if (!inherits(fit, "ergodic_fit")) abort_argument(arg, "a fit", fit)
@@ -39,14 +62,48 @@ check_is_fit <- function(fit, arg = deparse(substitute(fit))) {
       i = "Update the package to read it."
     ))
   }
+  if (is.null(fit$draws) && !is.null(fit$origin)) {
+    abort(c(
+      "{.arg {arg}} is a checkpoint from the warm-up, so it has no draws yet.",
+      i = "Make the same call again to resume it."
+    ))
+  }
   if (!has_sound_parts(fit)) abort_damaged()
+  invisible(if (fit$format == 1) from_format_1(fit) else fit)
+}
+
+# Format 1 did not tally the energies of NUTS, so the kept ones stand for them.
+from_format_1 <- function(fit) {
+  fit$format <- 2L
+  if (!identical(fit$model$kernel, "nuts")) {
+    return(fit)
+  }
+  tryCatch(error = abort_damaged, {
+    fit$model$tallies <- c(fit$model$tallies, energy_tallies)
+    for (i in seq_along(fit$chains)) {
+      x <- fit$notes[, i, "energy"]
+      sums <- c(length(x), mean(x), sum((x - mean(x))^2), sum(diff(x)^2))
+      fit$chains[[i]]$tally <- c(fit$chains[[i]]$tally, sums)
+    }
+    fit$doubts <- vapply(nuts_doubts(fit), `[[`, "", 1)
+  })
+  fit
+}
+
+# NA where the run ended before its check.
+is_converged <- function(fit) {
+  if (is.null(fit$problems)) {
+    return(NA)
+  }
+  nrow(fit$problems) == 0 && length(fit$doubts) == 0
 }
 
 has_sound_parts <- function(fit) {
   draws <- fit$draws
   all(
     vapply(fit[c("model", "controls", "chains")], is.list, TRUE),
-    is.matrix(fit$problems), is.double(draws), length(draws) > 0
+    is.null(fit$problems) || is.matrix(fit$problems), is.double(draws),
+    length(draws) > 0
   ) && length(dim(draws)) == 3 && is.character(dimnames(draws)[[3]])
 }
 

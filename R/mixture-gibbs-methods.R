@@ -1,11 +1,17 @@
 mixture_family <- function() {
   list(
-    explain = abort_singular, predict = predict_mixture,
+    explain = abort_singular, check = check_modes, predict = predict_mixture,
     simulate = function(fit, nsim) {
       y <- fit$model$y
       replicate_rows(mixture_draws(fit), nrow(y), colnames(y), nsim, mixed_rows)
     },
     log_lik = mixture_log_lik, nobs = function(fit) nrow(fit$model$y),
+    fitted = function(fit) {
+      draws <- mixture_draws(fit)
+      components <- matrix(colMeans(draws), fit$model$inputs$k)
+      theta <- components[, mean_part(fit$model$inputs$p), drop = FALSE]
+      fitted_mixture(fit$model, draws, theta)
+    },
     plots = list(
       default = plot_mixture_fit, density = plot_mixture_fit,
       predictive = function(fit, ...) {

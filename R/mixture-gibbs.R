@@ -12,16 +12,16 @@
 #'
 #' @section Labels and starts:
 #' The posterior is the same under any numbering of the components. So before
-#' the run, a variational fit fixes a reference, numbered by the means in the
-#' first column. Each draw is numbered to match it as closely as it can, in
-#' weights, means and covariances together. That changes no quantity that is
-#' free of the labels. Draws from the prior alone keep their own labels.
+#' the run, a variational fit under the prior fixes a reference, numbered by the
+#' means in the first column. Each draw is numbered to match it as closely as it
+#' can, in weights, means and covariances together. That changes no quantity
+#' that is free of the labels. Draws from the prior alone keep their own labels.
 #'
-#' Chains start around the best few optima of that fit. Each that may hold a few
-#' percent of the posterior gets a chain, so the run warns if the chains can't
-#' move between them. It may also warn if `k` is more than the data need, since
-#' the spare components wander. Under conjugate priors, it warns if `init` leads
-#' to a much poorer optimum.
+#' Chains start around the best four optima of that fit. Each that may hold a
+#' few percent of the posterior gets a chain, so the run warns if the chains
+#' can't move between them. With fewer chains, or your own `init`, it warns if
+#' no draw reaches such an optimum. It may also warn if `k` is more than the
+#' data need, since the spare components wander.
 #'
 #' @section Priors:
 #' | Key | Takes | Default |
@@ -62,7 +62,8 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
                           draws = 2500, warmup = NULL, thin = NULL, chains = 4,
                           init = NULL, keep = NULL, seed = NULL,
                           cores = getOption("mc.cores", 2),
-                          parallel = "threads", quiet = FALSE) {
+                          parallel = "threads", quiet = FALSE,
+                          checkpoint = NULL) {
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)
@@ -90,31 +91,30 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
   modes <- if (prior_only) {
     list(prior_mode(code, k))
   } else {
-    posterior_modes(data, pilots, lean, prior)
+    posterior_modes(data, pilots, prior)
   }
-  model <- mixture_model(data, code, modes[[1]], prior_only)
+  model <- mixture_model(data, code, k, prior_only)
+  if (k > 1 && !prior_only) {
+    model$inputs$reference <- label_reference(model, modes[[1]])
+    rivals <- modes[seq_len(rival_count(modes))]
+    unstarted <- !is.null(init) | seq_along(rivals) > controls$chains
+    model$unstarted <- lapply(rivals[unstarted], `[`, mode_parts)
+  }
   start <- mixture_start(controls, model, modes)
-  fit <- fit_model(model, controls, start, match.call(), prior)
-  # Under other priors the optima are those of stand-ins, and no yardstick.
-  conjugate <- prior_family(prior$theta) == "conjugate" &&
-    prior_family(prior$Sigma) == "inv_wishart"
-  if (!is.null(init) && conjugate) warn_poor_mode(fit)
-  fit
+  fit_model(model, controls, start, match.call(), prior)
 }
 
-mixture_model <- function(data, code, mode, prior_only) {
+mode_parts <- c("components", "moments", "collapsed")
+
+mixture_model <- function(data, code, k, prior_only) {
   columns <- colnames(data$y)
-  k <- nrow(mode$components)
   blocks <- mixture_blocks(k, columns)
   sigma <- matrix(block_names("Sigma", blocks$Sigma), k)
   check_names(rlang::set_names(sigma[1, ]), "y")
   new_model(
     family = "mixture", kernel = "mixture",
     inputs = c(code, list(
-      y = if (prior_only) numeric() else data$y, p = length(columns), k = k,
-      reference = if (k > 1 && !prior_only) {
-        t(mode$components[label_order(mode), ])
-      }
+      y = if (prior_only) numeric() else data$y, p = length(columns), k = k
     )),
     blocks = blocks, title = "Gaussian mixture, by Gibbs sampling",
     description = describe_mixture(data$y, k),

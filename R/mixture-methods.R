@@ -18,6 +18,7 @@
 #'   `"bic"` compares the values of `k` that [em_mixture()] tried.
 #' @param columns One column, for a density over a histogram, or two, for
 #'   ellipses over a scatter plot. The default is the first two.
+#' @param digits Significant digits to print.
 #' @param nsim,seed As in [stats::simulate()].
 #' @param ... Must be empty.
 #' @return `coef()` gives the estimates, named as the variables of
@@ -39,15 +40,15 @@ new_mixture <- function(class, run, data, call, ...) {
   p <- ncol(data$y)
   blocks <- mixture_blocks(length(order), colnames(data$y))
   shape <- \(part, labels) array(components[, part], lengths(labels), labels)
-  structure(class = c(class, "ergodic_mixture"), list(
-    format = 1L, call = call, k = length(order), weight = components[, 1],
-    theta = shape(mean_part(p), blocks$theta),
+  structure(class = c(class, "ergodic_mixture"), capture_globals(list(
+    format = 1L, call = own_call(call), k = length(order),
+    weight = components[, 1], theta = shape(mean_part(p), blocks$theta),
     Sigma = shape(matrix_part(p), blocks$Sigma),
     counts = run$moments[order, 1], emptied = is_emptied(run)[order],
     collapsed = run$collapsed[order], trace = run$trace,
     iterations = length(run$trace), converged = run$converged,
     y = data$y, complete = data$complete, ...
-  ))
+  )))
 }
 
 # The components as predictions use them.
@@ -65,7 +66,7 @@ describe_mixture <- function(y, k) {
 
 #' @rdname ergodic_mixture
 #' @export
-print.ergodic_mixture <- function(x, ...) {
+print.ergodic_mixture <- function(x, ..., digits = 4) {
   em <- inherits(x, "ergodic_em")
   writeLines(c(
     paste("Gaussian mixture, by", if (em) "EM" else "variational Bayes"),
@@ -73,7 +74,7 @@ print.ergodic_mixture <- function(x, ...) {
     prior_lines(x$prior), ""
   ))
   table <- summary(x)[!x$emptied, ]
-  print(table, digits = 4, row.names = FALSE)
+  print(table, digits = check_count(digits, max = 22), row.names = FALSE)
   if (NROW(x$bic) > 1) {
     writeLines(c("", "The smallest BIC chose k:"))
     print_bic(x$bic, x$k)
@@ -176,6 +177,13 @@ predict_rows <- function(data, parameters, newdata, type) {
     probability = structure(found, dimnames = list(NULL, seq_len(rows$k))),
     density = c(found)
   )
+}
+
+# `theta` holds the components' means, a row for each.
+fitted_mixture <- function(data, parameters, theta) {
+  shares <- predict_rows(data, parameters, NULL, "probability")
+  expected <- shares[data$complete, , drop = FALSE] %*% theta
+  list(y = data$y, expected = structure(expected, dimnames = dimnames(data$y)))
 }
 
 #' @rdname ergodic_mixture

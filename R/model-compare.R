@@ -78,7 +78,8 @@ gibbs_compare <- function(x, y = NULL, data = NULL, prior = list(), ...,
                           draws = 2500, warmup = NULL, thin = NULL, chains = 4,
                           init = NULL, keep = NULL, seed = NULL,
                           cores = getOption("mc.cores", 2),
-                          parallel = "threads", quiet = FALSE) {
+                          parallel = "threads", quiet = FALSE,
+                          checkpoint = NULL) {
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)

@@ -36,25 +36,64 @@ hierarchical_priors <- function(prior, slots, groups, prior_only) {
   } else if (!is.null(slots$scale)) {
     prior <- with_default(prior, slots$scale, default_variance_prior(groups))
   }
-  within <- if (is.null(slots$scale)) {
-    mean(groups$se^2)
-  } else {
-    max(pooled_variance(groups), prior_variance_guess(prior, slots$scale))
-  }
-  between <- stats::sd(groups$mean)
+  delayedAssign("typical", typical_group(groups, own_variances(
+    groups, prior_variance_guess(prior, slots$scale), !is.null(slots$nu0)
+  )))
   prior |>
-    with_default(slots$mu, default_mean_prior(
-      mean(groups$mean), groups,
-      c(within, prior_variance_guess(prior, slots$tau2)), between
+    with_default(slots$mu, prior_normal(
+      typical$mean, default_prior_width * sqrt(typical$between + max(
+        typical$within, prior_variance_guess(prior, slots$tau2)
+      ))
     )) |>
-    with_default(slots$tau2, default_tau_prior(groups, within), "tau") |>
+    with_default(slots$tau2, key = "tau", prior_half_t(
+      3, sqrt(typical$within + typical$between)
+    )) |>
     in_slot_order(slots)
 }
 
-# Nearly flat from zero to beyond the spread of the groups' means.
-default_tau_prior <- function(groups, within) {
-  if (within == 0 || sum(groups$n) == 0) abort_no_spread(groups)
-  prior_half_t(3, sqrt(within + stats::var(groups$mean)))
+# Each group's variance within, as the data or the prior's `guess` have it.
+own_variances <- function(groups, guess, unequal) {
+  variances <- if (!is.null(groups$se)) {
+    groups$se^2
+  } else if (unequal) {
+    (groups$squares + guess) / groups$n
+  } else {
+    rep(max(pooled_variance(groups), guess), length(groups$n))
+  }
+  if (sum(groups$n) == 0 || max(variances) == 0) abort_no_spread(groups)
+  variances
+}
+
+# The groups' centre, and their variances within and between. Each group counts
+# by what it says of tau: nothing if its mean is mostly noise, and no more than
+# the others however precise it is.
+typical_group <- function(groups, variances) {
+  noise <- variances / groups$n
+  total <- noise + largest_likely_tau2(groups$mean, noise)
+  weights <- proportions((min(total) / total)^2)
+  centre <- sum(weights * groups$mean)
+  others <- max(1 - sum(weights^2), .Machine$double.eps)
+  list(
+    mean = centre, within = sum(weights * variances),
+    between = sum(weights * (groups$mean - centre)^2) / others
+  )
+}
+
+# Where the likelihood of tau^2, with mu integrated out, has fallen for good to
+# exp(-1) of its peak. A mean with no information scales that by a constant.
+largest_likely_tau2 <- function(means, noise) {
+  log_likelihood <- function(log_tau2) {
+    precision <- 1 / (noise + exp(log_tau2))
+    gaps <- means - sum(proportions(precision) * means)
+    (sum(log(precision) - precision * gaps^2) - log(sum(precision))) / 2
+  }
+  top <- log(100 * (max(noise) + diff(range(means))^2))
+  bottom <- max(log(min(noise)) - ceiling(log(length(noise))) - 3, top - 900)
+  grid <- seq(bottom, top)
+  heights <- vapply(grid, log_likelihood, 0)
+  level <- max(heights) - 1
+  last <- min(max(which(heights >= level)), length(grid) - 1)
+  exp(grid[last] + (heights[last] - level) / -diff(heights[last + 0:1]))
 }
 
 # What sigma2_0 estimates. Groups of under four count only if there are no

@@ -38,10 +38,15 @@
 #' | `nu0` | gamma, fixed | shape 2, rate 0.1 |
 #' | `sigma2_0` | inv_chisq, inv_gamma, gamma, fixed | df 1, at \eqn{h^2} |
 #'
-#' Each default is of the first family listed. The mean is that of the groups'
-#' means, and \eqn{s^2} is the pooled variance within groups, or the mean
-#' squared standard error; \eqn{h^2} is the harmonic mean of the groups'
-#' variances; and \eqn{b^2} is \eqn{s^2} plus the variance of the groups' means.
+#' Each default is of the first family listed. \eqn{s^2} is the pooled variance
+#' within groups, and \eqn{h^2} is the harmonic mean of the groups' variances.
+#' \eqn{b^2} is the mean variance within a group, or the mean squared standard
+#' error, plus the variance of the groups' means. Those averages, and the mean
+#' for `mu`, weight a group by \eqn{1 / (v_j + t^2)^2}, where \eqn{v_j} is the
+#' sampling variance of its mean and \eqn{t} is the largest \eqn{\tau} whose
+#' likelihood is within a factor \eqn{e} of the best. So a group with no
+#' information changes nothing, and a very precise one counts only as one.
+#'
 #' A conjugate prior is scaled by \eqn{\sigma^2}, so it needs a common one.
 #' Jeffreys's prior on \eqn{\tau^2} always makes the posterior improper. If no
 #' group has any spread, give a prior for `sigma2`.
@@ -78,7 +83,8 @@ gibbs_hierarchical <- function(y, data = NULL, prior = list(), ...,
                                thin = NULL, chains = 4, init = NULL,
                                keep = NULL, seed = NULL,
                                cores = getOption("mc.cores", 2),
-                               parallel = "threads", quiet = FALSE) {
+                               parallel = "threads", quiet = FALSE,
+                               checkpoint = NULL) {
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)
@@ -101,7 +107,7 @@ gibbs_hierarchical <- function(y, data = NULL, prior = list(), ...,
 
 many_groups <- function(y, data, quiet) {
   check_supplied(y)
-  if (!inherits(y, c("formula", "ergodic_sample_stats"))) {
+  if (!inherits(y, c("formula", "ergodic_sample_stats", "ergodic_groups"))) {
     abort_argument("y", "a formula `outcome ~ group` or `sample_stats()`", y)
   }
   groups <- as_groups(y, data, "y", quiet)

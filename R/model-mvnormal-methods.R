@@ -3,6 +3,12 @@ mvnormal_family <- function() {
     explain = abort_singular, predict = predict_mvnormal,
     simulate = simulate_mvnormal, log_lik = mvnormal_log_lik,
     nobs = function(fit) nrow(mvnormal_rows(fit)),
+    fitted = function(fit) {
+      y <- mvnormal_rows(fit)
+      if (nrow(y) == 0) abort_no_rows()
+      theta <- stats::coef(fit, fit$model$variables[seq_len(ncol(y))])
+      list(y = y, expected = replace(y, TRUE, rep(theta, each = nrow(y))))
+    },
     plots = list(
       ellipses = plot_mvnormal,
       predictive = function(fit, ...) {

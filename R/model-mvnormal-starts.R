@@ -21,7 +21,8 @@ mvnormal_start <- function(controls, model, data) {
     sigma <- exp(stats::rnorm(1) / 2) * typical +
       tcrossprod(gap) * (1 + diag(1e-6, length(gap)))
     start <- array_start(controls, chain, blocks, list(theta, sigma))
-    start_state(c(start$theta), start$Sigma, theta, sigma)
+    state <- start_state(c(start$theta), start$Sigma, theta, sigma)
+    structure(state, init = start)
   }
 }
 
@@ -33,8 +34,12 @@ covariance_factor <- function(covariance) {
 abort_singular <- function(...) {
   abort(c(
     "{.code Sigma} is singular or infinite to the precision of the arithmetic.",
-    i = "Check that {.arg prior} is in the units of the data, and that its
-         {.arg df} is not close to one less than the number of columns."
+    i = if (identical(rlang::frame_fn(user_call()), em_mixture)) {
+      "Look for wild rows and nearly collinear columns."
+    } else {
+      "Check that {.arg prior} is in the units of the data, and that its
+       {.arg df} is not close to one less than the number of columns."
+    }
   ))
 }
 

@@ -22,14 +22,19 @@
 #' | Key | Takes | Default |
 #' |---|---|---|
 #' | `theta` | mvnormal, normal, conjugate, flat, fixed | sds \eqn{10 s_j} |
-#' | `Sigma` | inv_wishart, jeffreys, fixed | df \eqn{p}, scale \eqn{C} |
+#' | `Sigma` | inv_wishart, jeffreys, fixed | df \eqn{p}, scale \eqn{D} |
 #'
 #' See [multivariate_priors]. The default for `theta` is at the columns' means,
-#' and widens if your prior puts the variances higher. \eqn{C} is the sample
-#' covariance matrix, so each variance has the default of [gibbs_normal()] and
-#' strong correlations are not shrunk. It comes from the complete rows, or pair
-#' by pair if there are \eqn{2p} or fewer of those. With no more rows than
-#' columns, it keeps only its diagonal.
+#' and widens if your prior puts the variances higher. \eqn{D} is diagonal, so
+#' it favours no sign of any correlation. It holds each column's residual
+#' variance given the other columns, estimated by EM from every observed cell.
+#' So a tight relation stays tight, and columns that are never seen together get
+#' a wide partial correlation. \eqn{D} is larger where rows are so few
+#' that they would fit some relation exactly by chance.
+#'
+#' With under about \eqn{5p} rows, this and any other weak inverse Wishart prior
+#' understate the variance of a column given all the others, so imputations are
+#' too confident. Then fit fewer columns, or give a prior with a larger `df`.
 #'
 #' Constant and collinear columns need your own proper prior for `Sigma`.
 #' `prior_jeffreys()` needs complete rows that span all \eqn{p} dimensions.
@@ -76,7 +81,8 @@ gibbs_mvnormal <- function(y, prior = list(), ..., prior_only = FALSE,
                            draws = 2500, warmup = NULL, thin = NULL, chains = 4,
                            init = NULL, keep = NULL, seed = NULL,
                            cores = getOption("mc.cores", 2),
-                           parallel = "threads", quiet = FALSE) {
+                           parallel = "threads", quiet = FALSE,
+                           checkpoint = NULL) {
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)
@@ -103,6 +109,8 @@ no_outcomes <- function(prior) {
 # `given` is the user's table, `y` its rows that hold values, and `pairs` the
 # number of rows in which each two columns are both observed.
 mvnormal_data <- function(given, quiet) {
+  check_supplied(given, "y")
+  if (inherits(given, "tbl_lazy")) given <- fetch(given)
   y <- outcome_matrix(given)
   warn_row_numbers(y)
   columns <- describe_columns(y)
@@ -112,10 +120,13 @@ mvnormal_data <- function(given, quiet) {
     pairs <- crossprod(!is.na(y))
   }
   data <- c(
-    list(given = given, y = y, pairs = pairs, complete = complete_spread(y)),
+    list(
+      given = given, y = y, pairs = pairs,
+      patterns = pattern_inputs(y, columns$mean)
+    ),
     columns
   )
-  c(data, list(covariance = rough_covariance(data)))
+  c(data, estimate_spread(data))
 }
 
 # The number of complete rows and, if there are enough of them to tell, their
@@ -128,28 +139,6 @@ complete_spread <- function(y) {
   covariance <- unname(stats::cov(y))
   collinear <- colnames(y)[dependent_columns(covariance)]
   list(n = nrow(y), covariance = covariance, collinear = collinear)
-}
-
-# A covariance matrix to scale priors and starts: that of the complete rows, if
-# they are enough. Correlations from pairs need not agree with each other, so
-# their eigenvalues are kept above 1 / n.
-rough_covariance <- function(data) {
-  y <- data$y
-  if (nrow(y) <= ncol(y)) {
-    return(diag(data$variance, ncol(y)))
-  }
-  complete <- data$complete
-  if (!anyNA(y) || complete$n > 2 * ncol(y) && !length(complete$collinear)) {
-    return(complete$covariance)
-  }
-  sds <- sqrt(data$variance)
-  z <- scale(y, data$mean, pmax(sds, 1e-100))
-  correlation <- suppressWarnings(stats::cor(z, use = "pairwise.complete.obs"))
-  correlation[is.na(correlation) | data$pairs < 3] <- 0
-  diag(correlation) <- 1
-  parts <- eigen(correlation, symmetric = TRUE)
-  roots <- sqrt(pmax(abs(parts$values), 1 / nrow(y)))
-  stats::cov2cor(crossprod(roots * t(parts$vectors))) * tcrossprod(sds)
 }
 
 mvnormal_priors <- function(prior, data, prior_only) {
@@ -174,13 +163,10 @@ default_covariance_prior <- function(data) {
   if (any(data$variance == 0)) {
     abort_dependent(colnames(y)[data$variance == 0], TRUE, own_prior_remedy)
   }
-  # A relation among the complete rows counts if it holds wherever it can.
-  suspects <- data$complete$collinear
-  if (anyNA(y) && length(suspects) > 0) {
-    suspects <- complete_spread(y[, suspects, drop = FALSE])$collinear
+  if (length(data$collinear) > 0) {
+    abort_dependent(data$collinear, FALSE, own_prior_remedy)
   }
-  if (length(suspects) > 1) abort_dependent(suspects, FALSE, own_prior_remedy)
-  scale <- structure(data$covariance, dimnames = dimnames(y)[c(2, 2)])
+  scale <- structure(diag(data$scale, ncol(y)), dimnames = dimnames(y)[c(2, 2)])
   prior_inv_wishart(ncol(y), scale)
 }
 
@@ -229,10 +215,10 @@ mvnormal_model <- function(data, prior, prior_only) {
   blocks <- list(theta = list(columns), Sigma = square, rho = square)
   names <- Map(block_names, names(blocks), blocks)
   check_names(rlang::set_names(names$rho), "y")
-  y <- if (prior_only) data$y[0, , drop = FALSE] else data$y
   inputs <- c(
     list(p = p), encode_vector_priors(prior, columns),
-    pattern_inputs(y, data$mean)
+    if (prior_only) pattern_inputs(data$y[0, , drop = FALSE], data$mean),
+    if (!prior_only) data$patterns
   )
   diagonal <- c(diag(p) == 1)
   variances <- names$Sigma[diagonal]

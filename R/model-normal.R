@@ -44,13 +44,19 @@
 #'
 #' @section Data:
 #' Rows with a missing value or a blank label are dropped, and counted in a
-#' message. Spaces around labels are removed. Infinite values, text and factors
-#' are errors. A last row that looks like a total earns a warning, as do labels
-#' such as `"n/a"` and labels that differ only in case or spacing. Values must
-#' lie below 1e90 in size, with a spread above 1e-90.
+#' message. That includes what a column's class calls missing, such as the codes
+#' in a file from SPSS. Spaces around labels are removed, and a no-break space
+#' is a space. Infinite values, text and factors are errors. Values must lie
+#' below 1e90 in size, with a spread above 1e-90.
+#'
+#' Numbers serve as labels, but over ten with fractions among them are taken for
+#' a measurement, which is an error; write `factor(dose)` if they are labels. A
+#' last row that looks like a total earns a warning. So do labels such as
+#' `"n/a"`, labels that differ only in case or spacing, and numbers that the
+#' groups' means follow.
 #'
 #' @param y A numeric vector, a formula `outcome ~ 1`, or [sample_stats()].
-#' @param data A data frame, for a formula.
+#' @param data For a formula: a data frame, or a lazy table from dbplyr.
 #' @param prior A list of [priors], keyed by variable name.
 #' @param ... Must be empty.
 #' @param likelihood The distribution of the errors: `"normal"`, or `"t"` for
@@ -79,7 +85,8 @@ gibbs_normal <- function(y, data = NULL, prior = list(), ...,
                          prior_only = FALSE, draws = 2500, warmup = NULL,
                          thin = NULL, chains = 4, init = NULL, keep = NULL,
                          seed = NULL, cores = getOption("mc.cores", 2),
-                         parallel = "threads", quiet = FALSE) {
+                         parallel = "threads", quiet = FALSE,
+                         checkpoint = NULL) {
   check_no_dots(...)
   controls <- check_controls()
   prior_only <- check_flag(prior_only)

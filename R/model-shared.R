@@ -10,6 +10,10 @@ abort_no_spread <- function(groups, key = "sigma2") {
   abort(c(
     "{.arg {groups$outcome}} has no spread{where_spread(groups)}, so the data
      can't scale a default prior.",
+    i = if (all(groups$n == 1)) {
+      "If each value is an estimate with a standard error, as from a study, give
+       {.code sample_stats(mean = , se = )} as the data."
+    },
     i = "Give a proper {.arg prior} for the variance, such as
          {.code list({deparse(as.name(key), backtick = TRUE)} =
          prior_inv_chisq(df, variance))}."

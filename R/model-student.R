@@ -5,13 +5,7 @@ rows_by_group <- function(groups) {
   if (sum(groups$n) == 0) {
     return(rep(list(numeric()), length(groups$n)))
   }
-  if (is.null(groups$rows)) {
-    abort(c(
-      "{.code likelihood = \"t\"} needs the rows of the data, and there are only
-       summaries.",
-      i = "Give the observations, as vectors or in a data frame."
-    ))
-  }
+  if (is.null(groups$rows)) abort_summaries("`likelihood = \"t\"`")
   rows <- group_rows(groups)
   lapply(seq_along(groups$n), function(g) sort(rows$y[rows$group == g]))
 }

@@ -28,11 +28,13 @@ new_model <- function(family, kernel, inputs, blocks, title, description,
 #
 # run(model, run)          Calls `run(inputs)`, with any handlers around it.
 # explain(model, point)    Raises the error for a step that failed at `point`.
-# check(fit)               Warns of what the convergence check can't see.
+# check(fit)               Warns of what the convergence check can't see. After
+#                          an `ergodic_doubt`, the fit is not called converged.
+# check_unchanged(fit)     Stops if the target is no longer that of the draws.
 # report(fit)              More lines for print().
 # observe(fit, labels)     See observe_groups().
-# predict(fit, newdata, type), simulate(fit, nsim), log_lik(fit), nobs(fit)
-#                          For data that are not one outcome in groups.
+# predict(fit, newdata, type), simulate(fit, nsim), log_lik(fit), nobs(fit),
+# fitted(fit)              For data that are not one outcome in groups.
 # evidence                 For savage_dickey().
 # plots                    A named list of functions of (fit, ...), which are
 #                          more types of plot. One named "default" is that.

@@ -23,32 +23,33 @@ callback_function <- function(callback) {
 #
 # `rejects(frame)` says whether a frame is that of a log density, for which a
 # singular matrix means NaN. `blame(frames)` gives the message for any other
-# error. Each warning is passed on once, whatever numbers it quotes.
+# error.
 guard_callbacks <- function(run, rejects, blame) {
-  seen <- without_digits(simpleWarning(gettext("NaNs produced", domain = "R")))
   singular <- NULL
   outer <- sys.nframe()
-  withCallingHandlers(
-    run,
-    warning = function(warning) {
-      text <- without_digits(warning)
-      if (text %in% seen || length(seen) > 20) tryInvokeRestart("muffleWarning")
-      seen <<- c(seen, text)
-    },
-    error = function(error) {
-      if (inherits(error, "ergodic_error")) {
-        return()
-      }
-      frames <- seq(outer, sys.nframe())
-      density <- Find(rejects, frames)
-      singular <<- singular %||% singular_messages()
-      if (!is.null(density) && without_digits(error) %in% singular) {
-        rlang::return_from(sys.frame(density), NaN)
-      }
-      message <- blame(frames)
-      if (!is.null(message)) abort("{message}", parent = error)
+  withCallingHandlers(without_repeats(run), error = function(error) {
+    if (inherits(error, "ergodic_error") || is_time_limit(error)) {
+      return()
     }
-  )
+    frames <- seq(outer, sys.nframe())
+    density <- Find(rejects, frames)
+    singular <<- singular %||% singular_messages()
+    if (!is.null(density) && without_digits(error) %in% singular) {
+      rlang::return_from(sys.frame(density), NaN)
+    }
+    message <- blame(frames)
+    if (!is.null(message)) abort("{message}", parent = error)
+  })
+}
+
+# Passes each warning on once, whatever numbers it quotes. NaN has its own.
+without_repeats <- function(code) {
+  seen <- without_digits(simpleWarning(gettext("NaNs produced", domain = "R")))
+  withCallingHandlers(code, warning = function(warning) {
+    text <- without_digits(warning)
+    if (text %in% seen || length(seen) > 20) tryInvokeRestart("muffleWarning")
+    seen <<- c(seen, text)
+  })
 }
 
 without_digits <- function(error) {

@@ -1,50 +1,54 @@
-# Adds `controls$draws` draws to each of the chains, from where they stand.
-# Returns the new draws and notes, and the chains after them.
-run_chains <- function(model, chains, controls) {
-  run <- if (controls$parallel == "future") run_futures else run_threads
-  run(model, chains, controls)
+# Returns the function that runs one stage of about `seconds`.
+thread_stages <- function(model, controls, last, progress) {
+  function(chains, seconds) {
+    run_threads(model, chains, controls, last, seconds, progress)
+  }
 }
 
-run_threads <- function(model, chains, controls) {
+# Moves the chains towards the iteration `last`. Returns the new draws and notes
+# if there are any, the chains after them, and any error or interrupt as the
+# `ending`.
+run_threads <- function(model, chains, controls, last, seconds = Inf,
+                        progress = identity) {
   family <- model_family(model)
   seeds <- chain_seeds(chains)
-  progress <- progress_reporter(chains[[1]]$iteration, controls, environment())
   reached <- chains
-  settings <- c(controls[c("draws", "warmup", "thin", "cores")], list(
+  settings <- c(controls[c("warmup", "thin", "cores")], list(
+    last = last, seconds = seconds,
     variables = positions(controls$keep, model$variables),
     notes = positions(model$notes, model$notes) + length(model$variables),
     on_turn = seeds$turn,
     on_pause = function(saved) {
       reached <<- seeds$attach(saved)
-      # An interrupt within cli would leave the bar half drawn.
-      suspendInterrupts(progress(saved[[1]]$iteration))
+      progress(saved[[1]]$iteration)
     }
   ))
   out <- new.env()
   run <- function(inputs) {
     .Call(C_run, model$kernel, inputs, chains, settings, out)
   }
-  ending <- withr::with_preserve_seed(tryCatch(
-    if (is.null(family$run)) run(model$inputs) else family$run(model, run),
-    interrupt = identity,
+  ending <- withr::with_preserve_seed(stopped_by({
+    point <- if (is.null(family$run)) run(model$inputs) else
+      family$run(model, run)
+    if (!is.null(point)) family$explain(model, point)
+  }))
+  if (inherits(ending, "simpleError")) {
     # Users' errors have been given their context, so this one is from C.
-    simpleError = function(error) {
-      if (!endsWith(conditionMessage(error), "' is damaged")) stop(error)
-      abort_damaged(error)
-    }
-  ))
-  if (is.double(ending)) {
-    withr::with_preserve_seed(family$explain(model, ending))
+    if (endsWith(ending$message, "' is damaged")) abort_damaged(ending)
   }
-
+  # A warm-up that is cut short has lost its memory.
+  if (!is.null(ending) && reached[[1]]$iteration < controls$warmup) {
+    reached <- chains
+  }
   added <- draws_kept(reached[[1]]$iteration, controls) -
     draws_kept(chains[[1]]$iteration, controls)
-  if (added == 0) rlang::interrupt()
-  interrupted <- added < controls$draws
-  cut <- function(x) if (interrupted) x[seq_len(added), , , drop = FALSE] else x
+  cut <- function(x) {
+    if (added < NROW(x)) x <- x[seq_len(added), , , drop = FALSE]
+    if (added > 0) x
+  }
   list(
     draws = cut(out$draws), notes = cut(out$notes), chains = reached,
-    interrupted = interrupted
+    ending = ending
   )
 }
 
@@ -74,31 +78,4 @@ chain_seeds <- function(chains) {
       Map(function(chain, seed) c(chain, list(r_seed = seed)), saved, seeds)
     }
   )
-}
-
-# Returns a function to call with the iteration reached. The bar appears once
-# the run has taken a second, and goes when the frame `env` ends.
-progress_reporter <- function(first, controls, env) {
-  last <- controls$warmup +
-    (draws_kept(first, controls) + controls$draws) * controls$thin
-  began <- proc.time()[["elapsed"]]
-  silent <- controls$quiet || isTRUE(getOption("knitr.in.progress"))
-  bar <- NULL
-  function(iteration) {
-    seconds <- proc.time()[["elapsed"]] - began
-    if (silent || seconds < 1 || iteration == last) {
-      return()
-    }
-    bar <<- bar %||% cli::cli_progress_bar(
-      total = 1, .envir = env,
-      format = "{cli::pb_bar} {cli::pb_percent} | {cli::pb_status}"
-    )
-    done <- (iteration - first) / (last - first)
-    left <- format_seconds(seconds * (1 - done) / done)
-    phase <- if (iteration < controls$warmup) "warming up" else "sampling"
-    cli::cli_progress_update(
-      id = bar, set = done, status = paste0(phase, ", ", left, " left"),
-      force = seconds < 1.2, .envir = env
-    )
-  }
 }

@@ -24,20 +24,37 @@
 #'   a copy of the variables that they name, and workers need this version of
 #'   the package.
 #' @param quiet `TRUE` silences progress and messages, but never warnings.
+#' @param checkpoint A file in which to save the run as it goes, and from which
+#'   to resume it; see [run_controls]. If your own function has an argument of
+#'   this name, the value goes to that instead.
 #'
 #' @section Convergence:
 #' Every run checks itself. It warns, with advice, where a variable's R-hat is
 #' above 1.01, or its bulk or tail effective sample size is below 400.
 #'
-#' @section Interrupts:
-#' An interrupted run returns the draws that all chains have reached, with a
-#' warning. [extend()] goes on from there. If there are none yet, or the chains
-#' are futures, the interrupt goes on to the caller.
+#' @section A run that is cut short:
+#' An interrupt returns the draws that all chains have reached, with a warning.
+#' An error, or a limit from [setTimeLimit()], carries them as its `fit`: catch
+#' it with [tryCatch()], or ask for `rlang::last_error()$fit` at the console.
+#' [extend()] goes on from either. A run that is still warming up has no draws.
+#'
+#' @section Checkpoints:
+#' With `checkpoint = "file.rds"` the fit so far is saved after two seconds,
+#' then at growing intervals up to a minute, and at the end. The file is always
+#' whole, and [readRDS()] opens it. A fit that is slow to write is saved less
+#' often, so that this takes about 2% of the time, apart from the last save.
+#'
+#' After a crash, make the same call on the same data. It resumes from the file,
+#' also within the warm-up, and gives the draws of an unbroken run. Only
+#' `cores`, `parallel` and `quiet` may differ. Any other file of that name is an
+#' error, and is left alone. Variables that your functions assign with `<<-` are
+#' neither compared nor restored.
 #'
 #' @section Limits:
 #' A run holds at most 2,147,483,647 draws over all chains, at eight bytes for
-#' each kept variable. One that would not fit in the free memory, or under a cap
-#' from `ulimit -v` or [mem.maxVSize()], is refused before it starts.
+#' each kept variable. One that would not fit in the free memory, in its Linux
+#' container, or under a cap from `ulimit -v` or [mem.maxVSize()], is refused
+#' before it starts.
 #'
 #' @section Conditions:
 #' Errors inherit from `ergodic_error`, and warnings from `ergodic_warning`.
@@ -52,7 +69,7 @@ NULL
 
 control_names <- c(
   "draws", "warmup", "thin", "chains", "init", "keep", "seed", "cores",
-  "parallel", "quiet"
+  "parallel", "quiet", "checkpoint"
 )
 
 # Checks the controls among the arguments of the sampler that calls it.
@@ -73,8 +90,19 @@ check_controls <- function(env = parent.frame()) {
     seed = optional("seed", min = -2^53, max = 2^53),
     cores = check_count(env$cores, arg = "cores"),
     parallel = check_parallel(env$parallel),
-    quiet = check_flag(env$quiet, arg = "quiet")
+    quiet = check_flag(env$quiet, arg = "quiet"),
+    checkpoint = check_checkpoint(env$checkpoint)
   )
+}
+
+# Where one of the user's `functions` takes a `checkpoint`, that is data.
+yield_checkpoint <- function(dots, functions, env) {
+  taken <- unlist(lapply(functions, \(f) names(formals(f))))
+  if ("checkpoint" %in% taken && !eval(quote(missing(checkpoint)), env)) {
+    dots["checkpoint"] <- list(env$checkpoint)
+    env$checkpoint <- NULL
+  }
+  dots
 }
 
 check_parallel <- function(parallel) {

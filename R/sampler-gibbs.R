@@ -55,14 +55,19 @@
 gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
                   thin = NULL, chains = 4, keep = NULL, seed = NULL,
                   cores = getOption("mc.cores", 2), parallel = "threads",
-                  quiet = FALSE) {
+                  quiet = FALSE, checkpoint = NULL) {
   call <- match.call()
   data <- fill_unnamed(list(...), c("conditionals", "init"), environment())
   check_supplied(conditionals)
   steps <- check_conditionals(conditionals)
+  functions <- lapply(steps, `[[`, "f")
+  if (!"checkpoint" %in% names(steps)) {
+    data <- yield_checkpoint(data, functions, environment())
+  }
   controls <- check_controls()
-  user <- list(conditionals = lapply(steps, `[[`, "f"), args = data)
-  check_gibbs_data(user, intersect(names(call), control_names))
+  user <- list(conditionals = functions, args = data)
+  supplied <- setdiff(names(call), names(data))
+  check_gibbs_data(user, intersect(supplied, control_names))
   steps <- Map(wire_step, names(steps), steps, list(names(steps)), list(data))
   starts <- gibbs_starts(controls$init, steps)
   shapes <- withr::with_seed(1, try_conditionals(user, steps, starts[[1]]))
@@ -72,10 +77,12 @@ gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
     model$description <- c(model$description, one_start_note)
   }
   start <- function(chain) {
-    if (walks && chain > length(starts)) {
-      return(gibbs_point(model, disperse_steps(model, steps)))
+    init <- if (walks && chain > length(starts)) {
+      disperse_steps(model, steps)
+    } else {
+      starts[[min(chain, length(starts))]]
     }
-    gibbs_point(model, starts[[min(chain, length(starts))]])
+    structure(gibbs_point(model, init), init = init)
   }
   fit_model(model, controls, start, call)
 }
@@ -169,22 +176,57 @@ gibbs_model <- function(user, steps, shapes) {
     ),
     calls_r = TRUE, warmup = if (length(walked) > 0) 1000 else 500,
     user = user, shapes = shapes,
-    steps = lapply(steps, `[`, c("name", "metropolis", "arguments"))
+    steps = lapply(steps, `[[<-`, "f", NULL)
   )
+  model$witness <- witness_values(model)
   model$description <- c(
     model$description, describe_bounds(c(inputs, model["variables"]))
   )
   model
 }
 
-gibbs_family <- function() {
-  list(run = run_gibbs, explain = explain_gibbs, check = function(fit) {
-    steps <- fit$model$steps
-    walked <- vapply(steps, `[[`, TRUE, "metropolis")
-    check_number_limits(fit, which(rep(walked, lengths(fit$model$shapes))))
-    for (step in steps[walked]) {
-      tally <- paste0("not_a_number[", step$name, "]")
-      warn_not_a_number(fit, tally, step_title(step))
-    }
+# The conditionals as the user gave them.
+model_conditionals <- function(model) {
+  Map(model$steps, model$user$conditionals, f = function(step, f) {
+    if (step$metropolis) step_metropolis(f, step$lower, step$upper) else f
   })
+}
+
+gibbs_family <- function() {
+  list(
+    run = run_gibbs, explain = explain_gibbs, check = check_gibbs_fit,
+    check_unchanged = check_same_conditionals
+  )
+}
+
+check_gibbs_fit <- function(fit) {
+  steps <- fit$model$steps
+  walked <- vapply(steps, `[[`, TRUE, "metropolis")
+  check_number_limits(fit, which(rep(walked, lengths(fit$model$shapes))))
+  for (step in steps[walked]) {
+    tally <- paste0("not_a_number[", step$name, "]")
+    warn_not_a_number(fit, tally, step_title(step))
+  }
+}
+
+# A number from each conditional, at one point and with one seed.
+witness_values <- function(model) {
+  env <- gibbs_env(model$user, model$shapes)
+  with_search_seed(1, vapply(model$steps, FUN.VALUE = 0, function(step) {
+    quietly(sum(abs(as.double(eval(step_call(step), env))))) %||% NA
+  }))
+}
+
+# Functions with a state of their own, or their own generator, are let through.
+check_same_conditionals <- function(fit) {
+  model <- fit$model
+  if (is.null(model$witness) || has_state(model$user)) {
+    return(invisible())
+  }
+  now <- witness_values(model)
+  same <- abs(now - model$witness) <= 1e-6 * model$witness
+  changed <- which(is.finite(model$witness) & !same %in% TRUE)
+  if (length(changed) > 0 && identical(now, witness_values(model))) {
+    abort_changed(step_title(model$steps[[changed[1]]]))
+  }
 }

@@ -76,7 +76,7 @@ metropolis <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
                        draws = 2500, warmup = NULL, thin = NULL, chains = 4,
                        keep = NULL, seed = NULL,
                        cores = getOption("mc.cores", 2), parallel = "threads",
-                       quiet = FALSE) {
+                       quiet = FALSE, checkpoint = NULL) {
   call <- match.call()
   checked <- check_density_call(list(...), call)
   if (!inherits(proposal, "ergodic_proposal")) {
@@ -139,7 +139,7 @@ metropolis_family <- function() {
       if (independent) check_coverage(model, start)
       if (model$custom) check_proposal_scale(model, start)
     },
-    explain = explain_density,
+    explain = explain_density, check_unchanged = check_same_density,
     check = function(fit) {
       check_density_fit(fit)
       if (fit$model$user$proposal$kind %in% c("independent", "custom")) {

@@ -27,8 +27,8 @@
 #'   and is warned of beyond one iteration in a hundred.
 #' * An *energy-BFMI* below 0.3 says that the chain is slow to reach the tails.
 #'
-#' These count every iteration after warm-up, kept or thinned away, except the
-#' energy-BFMI, which is of the kept draws.
+#' These take in every iteration after warm-up, kept or thinned away. A run with
+#' a divergence or a low energy-BFMI is not called converged.
 #'
 #' @inheritSection metropolis What `f` may return
 #' @inheritParams metropolis
@@ -60,7 +60,7 @@ nuts <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
                  adapt_delta = NULL, max_treedepth = 10,
                  draws = 2500, warmup = NULL, thin = NULL, chains = 4,
                  keep = NULL, seed = NULL, cores = getOption("mc.cores", 2),
-                 parallel = "threads", quiet = FALSE) {
+                 parallel = "threads", quiet = FALSE, checkpoint = NULL) {
   call <- match.call()
   checked <- check_density_call(list(...), call)
   if (!is.null(gradient)) check_function(gradient)
@@ -89,6 +89,8 @@ nuts_notes <- c(
   "divergent", "treedepth", "n_leapfrog", "stepsize", "accept_stat", "energy"
 )
 
+energy_tallies <- paste0("energy_", c("count", "mean", "squares", "jumps"))
+
 nuts_model <- function(density, program, gradient, tuning) {
   by_differences <- is.null(program) && is.null(gradient)
   source <- if (by_differences) {
@@ -104,8 +106,8 @@ nuts_model <- function(density, program, gradient, tuning) {
     inputs = c(tuning, by_differences = by_differences),
     user = list(gradient = gradient), adaptive = TRUE,
     description = paste0("Gradient: ", source, "."),
-    notes = nuts_notes, tallies = c("divergent", "at_wall", "saturated"),
-    warmup = 500
+    notes = nuts_notes, warmup = 500,
+    tallies = c("divergent", "at_wall", "saturated", energy_tallies)
   )
 }
 
@@ -124,32 +126,45 @@ nuts_family <- function() {
         check_gradient(model, disperse(model, start))
       }
     },
-    explain = explain_nuts,
+    explain = explain_nuts, check_unchanged = check_same_density,
     check = function(fit) {
       check_density_fit(fit)
-      for (trouble in nuts_troubles(fit)) warn(trouble, class = "ergodic_nuts")
+      for (doubt in nuts_doubts(fit)) {
+        warn(doubt, class = c("ergodic_nuts", "ergodic_doubt"))
+      }
+      slow <- saturation(fit)
+      if (!is.null(slow)) warn(slow, class = "ergodic_nuts")
     },
-    report = function(fit) {
-      c(engine_line(fit), vapply(nuts_troubles(fit), `[[`, "", 1))
-    }
+    report = function(fit) c(engine_line(fit), unname(saturation(fit)[1]))
   )
 }
 
-# A finding and its advice, for each thing that went wrong.
-nuts_troubles <- function(fit) {
-  counts <- colSums(fit_tallies(fit))
+count_iterations <- function(fit, tally) {
   total <- sampling_iterations(fit) * ncol(fit$draws)
-  of_all <- function(count) {
-    paste(format_count(count), "of", format_count(total), "iterations")
+  count <- sum(fit_tallies(fit)[, tally])
+  paste(format_count(count), "of", format_count(total), "iterations")
+}
+
+saturation <- function(fit) {
+  if (mean(fit_tallies(fit)[, "saturated"]) > sampling_iterations(fit) / 100) {
+    c(
+      paste(count_iterations(fit, "saturated"), "saturated the tree."),
+      i = "That is slow. Raise {.arg max_treedepth} or {.arg warmup}."
+    )
   }
-  energy <- matrix(fit$notes[, , "energy"], nrow(fit$notes))
-  bfmi <- apply(energy, 2, \(x) mean(diff(x)^2) / stats::var(x))
+}
+
+# A finding and its advice, for each sign that the draws miss a region.
+nuts_doubts <- function(fit) {
+  tallies <- fit_tallies(fit)
+  counts <- colSums(tallies)
+  bfmi <- tallies[, "energy_jumps"] / tallies[, "energy_squares"]
   reshape <- "Or reparameterise: a hierarchical model, for one, does better
     with each effect written as its scale times a standard normal."
   Filter(Negate(is.null), list(
     if (counts[["divergent"]] > 0) {
       c(
-        paste(of_all(counts[["divergent"]]), "diverged."),
+        paste(count_iterations(fit, "divergent"), "diverged."),
         i = if (counts[["at_wall"]] > counts[["divergent"]] / 2) {
           "Most hit a wall where the density is zero. Declare such bounds with
            {.arg lower} and {.arg upper}."
@@ -160,13 +175,7 @@ nuts_troubles <- function(fit) {
         }
       )
     },
-    if (counts[["saturated"]] > total / 100) {
-      c(
-        paste(of_all(counts[["saturated"]]), "saturated the tree."),
-        i = "That is slow. Raise {.arg max_treedepth} or {.arg warmup}."
-      )
-    },
-    if (nrow(energy) >= 100 && any(bfmi < 0.3, na.rm = TRUE)) {
+    if (tallies[1, "energy_count"] >= 100 && any(bfmi < 0.3, na.rm = TRUE)) {
       c(
         sprintf("The energy-BFMI is as low as %.2f.", min(bfmi, na.rm = TRUE)),
         i = paste("The chains may miss the tails. Ask for more draws.", reshape)
@@ -178,6 +187,7 @@ nuts_troubles <- function(fit) {
 #' @exportS3Method bayesplot::nuts_params
 nuts_params.ergodic_fit <- function(object, # nolint: object_name.
                                     pars = NULL, ...) {
+  warn_unused(...)
   if (object$model$family != "nuts") abort("This fit is not from {.fn nuts}.")
   known <- paste0(nuts_notes, "__")
   pars <- known[select_variables(pars, known, "pars")]
@@ -190,6 +200,7 @@ nuts_params.ergodic_fit <- function(object, # nolint: object_name.
 
 #' @exportS3Method bayesplot::log_posterior
 log_posterior.ergodic_fit <- function(object, ...) { # nolint: object_name.
+  warn_unused(...)
   if (!"log_density" %in% object$model$notes) {
     abort("Only a fit of a density records its log density.")
   }

@@ -195,12 +195,11 @@ noted_log_density <- function(notes, inputs) {
 # The fit with the notes of a further run, less the first ones.
 continue_briefly <- function(fit) {
   settling <- 100
-  controls <- utils::modifyList(fit$controls, list(
-    draws = settling + 10000 %/% length(fit$chains), quiet = TRUE,
-    keep = fit$model$variables[1]
-  ))
-  run <- run_threads(fit$model, fit$chains, controls)
-  if (run$interrupted) rlang::interrupt()
+  controls <- replace(fit$controls, "keep", fit$model$variables[1])
+  draws <- settling + 10000 %/% length(fit$chains)
+  last <- fit$chains[[1]]$iteration + draws * controls$thin
+  run <- run_threads(fit$model, fit$chains, controls, last)
+  if (!is.null(run$ending)) pass_on(run$ending)
   fit$notes <- run$notes[-seq_len(settling), , , drop = FALSE]
   fit$chains <- run$chains
   fit

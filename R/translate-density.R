@@ -85,7 +85,7 @@ new_refusal <- function(reason) {
 refuse <- function(...) stop(new_refusal(paste0(...)))
 
 as_refusal <- function(error) {
-  if (inherits(error, "ergodic_refusal")) {
+  if (inherits(error, "ergodic_refusal") || is_time_limit(error)) {
     return(error)
   }
   if (inherits(error, "stackOverflowError")) {

@@ -29,7 +29,8 @@ gradient. The samplers do this themselves; use \code{compile_density()} to see
 whether a function translates, or to optimise it.
 }
 \details{
-The result holds a copy of the data as they are now. Its value is that of \code{f}
+The result holds a copy of \code{f} and of the data that it reads, as they are now
+and as \link[=ergodic_fit]{a fit} would. Its value is that of \code{f}
 to about nine digits, infinite and \code{NaN} values included. It is \code{NaN} where a
 matrix is too singular to solve or factor, and it raises \code{f}'s own error
 wherever else \code{f} would. It can be saved, for use with the same version of

@@ -22,7 +22,7 @@ as.mcmc.ergodic_fit(x, variables = NULL, ...)
 \item{variables}{Names of variables, or \code{NULL} for all. \code{"theta"} stands for
 every \code{theta[...]}.}
 
-\item{...}{Unused.}
+\item{...}{Ignored, with a warning.}
 }
 \value{
 That package's own object.
@@ -30,8 +30,9 @@ That package's own object.
 \description{
 A fit works directly in \code{posterior::as_draws()} and its relatives, in
 \code{posterior::summarise_draws()}, in \code{coda::as.mcmc.list()}, and in bayesplot's
-\verb{mcmc_*()} functions. posterior's \code{rhat()}, \verb{ess_*()} and \verb{mcse_*()} give a
-value for each variable.
+\verb{mcmc_*()} functions. posterior's \code{rhat()}, \verb{ess_*()}, \verb{mcse_*()} and Pareto
+diagnostics, and bayesplot's \code{rhat()} and \code{neff_ratio()}, give a value for
+each variable.
 }
 \details{
 \code{as_draws_rvars()} keeps labels as names, so \code{theta[1224]} is the element

@@ -23,9 +23,34 @@ the \link[=fit_methods]{standard methods}, \link[=conversions]{other packages} a
 chain by note array. \code{metropolis()} records the \code{log_density}.
 \item \code{controls}: the \link[=run_controls]{run controls} as they were resolved. Its
 \code{seed} repeats the run.
+\item \code{init}: each chain's start, in a form that \code{init} takes.
 \item \code{interrupted}: whether the run was cut short.
 }
 }
+\section{What a fit holds}{
+
+Read this before you share one. Beside the draws, a fit holds its call as you
+typed it, and its own copy of these data:
+\itemize{
+\item \strong{One outcome in groups:} each row's outcome and group label, and any
+column that a grouping such as \code{cut(age, 3)} reads. Pairs keep only their
+differences. From \code{\link[=sample_stats]{sample_stats()}}, or a database's sums, there are only
+summaries.
+\item \strong{Several outcomes:} all of \code{y}. \code{\link[=gibbs_mvnormal]{gibbs_mvnormal()}} keeps its row names
+too, for \code{\link[=imputations]{imputations()}}.
+\item \strong{Your own functions:} their code without comments, the data that you gave
+as arguments, and the variables and helpers that the code reads. If the
+density was translated, the columns and list elements that it never reads
+are blank. They are found in up to 200 trials, and in a table with more
+columns in use some others may stay. A function that ran through R keeps
+its tables whole, so give it only the columns that it needs.
+}
+
+Nothing else comes from your script or workspace, and no later change to them
+reaches the fit. The same goes for what a worker is sent, and for a result of
+\code{\link[=compile_density]{compile_density()}}. A result of \code{\link[=inverse_cdf]{inverse_cdf()}} holds no data.
+}
+
 \examples{
 fit <- gibbs_normal(midge)
 fit$prior

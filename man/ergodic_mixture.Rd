@@ -16,7 +16,7 @@
 \usage{
 \method{logLik}{ergodic_em}(object, ...)
 
-\method{print}{ergodic_mixture}(x, ...)
+\method{print}{ergodic_mixture}(x, ..., digits = 4)
 
 \method{summary}{ergodic_mixture}(object, ...)
 
@@ -41,6 +41,8 @@
 \item{...}{Must be empty.}
 
 \item{x, object}{A fitted mixture.}
+
+\item{digits}{Significant digits to print.}
 
 \item{newdata}{Rows to predict, with the columns of the data. \code{NULL} gives
 the data's own rows, dropped ones included. A row with a missing value gets

@@ -13,7 +13,8 @@ extend(
   max_draws = 250000,
   cores = NULL,
   parallel = NULL,
-  quiet = NULL
+  quiet = NULL,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -34,6 +35,8 @@ all.}
 stops there, or sooner if memory is short, with a warning.}
 
 \item{cores, parallel, quiet}{As in \link{run_controls}. \code{NULL} keeps the fit's own.}
+
+\item{checkpoint}{A file for this extension, as in \link{run_controls}.}
 }
 \value{
 The longer fit.
@@ -46,11 +49,10 @@ draws too.
 }
 \section{Your own functions}{
 
-A fit keeps a copy of your functions and of the variables that they name, as
-they were when the run ended, and goes on with those. It can't copy what a
-function reads in other ways: files, options, compiled code, or a variable
-whose name is computed. It is an error if a density no longer gives the
-values that it gave.
+A fit goes on with its \link[=ergodic_fit]{own copy} of your functions and data. It
+can't copy what a function reads in other ways: files, options, compiled
+code, or a variable whose name is computed. So it is an error if a density or
+a conditional no longer gives the values that it gave.
 }
 
 \examples{

@@ -5,6 +5,7 @@
 \alias{coef.ergodic_fit}
 \alias{vcov.ergodic_fit}
 \alias{nobs.ergodic_fit}
+\alias{variable.names.ergodic_fit}
 \alias{tidy.ergodic_fit}
 \alias{glance.ergodic_fit}
 \title{Standard methods for a fit}
@@ -15,7 +16,18 @@
 
 \method{nobs}{ergodic_fit}(object, ...)
 
-\method{tidy}{ergodic_fit}(x, variables = NULL, conf.int = TRUE, conf.level = 0.95, ...)
+\method{variable.names}{ergodic_fit}(object, ...)
+
+\method{tidy}{ergodic_fit}(
+  x,
+  variables = NULL,
+  conf.int = TRUE,
+  conf.level = 0.95,
+  ...,
+  exponentiate = FALSE,
+  robust = FALSE,
+  conf.method = "quantile"
+)
 
 \method{glance}{ergodic_fit}(x, ...)
 }
@@ -25,22 +37,32 @@
 \item{variables}{Names of variables, or \code{NULL} for all. \code{"theta"} stands for
 every \code{theta[...]}.}
 
-\item{...}{Must be empty. \code{nobs()}, \code{tidy()} and \code{glance()} ignore them, as
-other packages pass their own.}
+\item{...}{Must be empty. As other packages pass their own, \code{tidy()} and
+\code{glance()} only warn of them, and \code{nobs()} ignores them.}
 
-\item{conf.int, conf.level}{Whether to give a central interval, and the
-probability within it.}
+\item{conf.int, conf.level}{Whether to give an interval, and the probability
+within it.}
+
+\item{exponentiate}{Whether to give the exponentials of the estimate and the
+interval, as broom does. \code{std.error} stays on the variable's own scale.}
+
+\item{robust}{Whether to give the median and \code{\link[=mad]{mad()}} for the mean and sd.}
+
+\item{conf.method}{\code{"quantile"} for a central interval, or \code{"HPDinterval"}
+for the shortest.}
 }
 \value{
 \code{tidy()} has a row for each variable, with \code{term}, \code{estimate} (the
 mean), \code{std.error} (the posterior sd), \code{conf.low}, \code{conf.high}, \code{rhat} and
 \code{ess} (the smaller of bulk and tail). \code{glance()} has one row, with \code{nobs},
 \code{chains}, \code{draws} (per chain), \code{warmup}, \code{thin}, \code{acceptance_rate},
-\code{max_rhat}, \code{min_ess}, \code{converged} and \code{engine}.
+\code{max_rhat}, \code{min_ess}, \code{divergences} (of \code{\link[=nuts]{nuts()}}), \code{converged} and
+\code{engine}. \code{converged} is \code{NA} if the run ended before its check.
 }
 \description{
 \code{coef()} gives the posterior means, and \code{vcov()} the posterior covariance
 matrix. \code{nobs()} counts the observations, or is \code{NA} for your own density.
+\code{variable.names()} names the variables.
 \code{tidy()} and \code{glance()}, from the generics or broom package, give data frames
 with those packages' column names.
 }
@@ -50,4 +72,7 @@ coef(fit)
 vcov(fit, c("theta", "sigma"))
 generics::tidy(fit)
 generics::glance(fit)
+}
+\seealso{
+\link[=fitted.ergodic_fit]{fitted()} and \code{residuals()}.
 }

@@ -16,7 +16,8 @@ gibbs(
   seed = NULL,
   cores = getOption("mc.cores", 2),
   parallel = "threads",
-  quiet = FALSE
+  quiet = FALSE,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -59,6 +60,10 @@ a copy of the variables that they name, and workers need this version of
 the package.}
 
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
+
+\item{checkpoint}{A file in which to save the run as it goes, and from which
+to resume it; see \link{run_controls}. If your own function has an argument of
+this name, the value goes to that instead.}
 }
 \value{
 An \link{ergodic_fit}, with variables such as \code{theta}, \code{beta[1]} and

@@ -20,13 +20,14 @@ gibbs_hierarchical(
   seed = NULL,
   cores = getOption("mc.cores", 2),
   parallel = "threads",
-  quiet = FALSE
+  quiet = FALSE,
+  checkpoint = NULL
 )
 }
 \arguments{
 \item{y}{A formula \code{outcome ~ group}, or \code{\link[=sample_stats]{sample_stats()}} for the groups.}
 
-\item{data}{A data frame, for a formula.}
+\item{data}{For a formula: a data frame, or a lazy table from dbplyr.}
 
 \item{prior}{A list of \link{priors}, keyed by variable name.}
 
@@ -69,6 +70,10 @@ a copy of the variables that they name, and workers need this version of
 the package.}
 
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
+
+\item{checkpoint}{A file in which to save the run as it goes, and from which
+to resume it; see \link{run_controls}. If your own function has an argument of
+this name, the value goes to that instead.}
 }
 \value{
 An \link{ergodic_fit} with the variables \code{mu}, \code{tau2}, \code{tau}, \code{sigma2},
@@ -121,10 +126,15 @@ values would drag their variances to zero, the run is an error.
 }
 
 
-Each default is of the first family listed. The mean is that of the groups'
-means, and \eqn{s^2} is the pooled variance within groups, or the mean
-squared standard error; \eqn{h^2} is the harmonic mean of the groups'
-variances; and \eqn{b^2} is \eqn{s^2} plus the variance of the groups' means.
+Each default is of the first family listed. \eqn{s^2} is the pooled variance
+within groups, and \eqn{h^2} is the harmonic mean of the groups' variances.
+\eqn{b^2} is the mean variance within a group, or the mean squared standard
+error, plus the variance of the groups' means. Those averages, and the mean
+for \code{mu}, weight a group by \eqn{1 / (v_j + t^2)^2}, where \eqn{v_j} is the
+sampling variance of its mean and \eqn{t} is the largest \eqn{\tau} whose
+likelihood is within a factor \eqn{e} of the best. So a group with no
+information changes nothing, and a very precise one counts only as one.
+
 A conjugate prior is scaled by \eqn{\sigma^2}, so it needs a common one.
 Jeffreys's prior on \eqn{\tau^2} always makes the posterior improper. If no
 group has any spread, give a prior for \code{sigma2}.
@@ -146,10 +156,16 @@ spaced in rank.
 \section{Data}{
 
 Rows with a missing value or a blank label are dropped, and counted in a
-message. Spaces around labels are removed. Infinite values, text and factors
-are errors. A last row that looks like a total earns a warning, as do labels
-such as \code{"n/a"} and labels that differ only in case or spacing. Values must
-lie below 1e90 in size, with a spread above 1e-90.
+message. That includes what a column's class calls missing, such as the codes
+in a file from SPSS. Spaces around labels are removed, and a no-break space
+is a space. Infinite values, text and factors are errors. Values must lie
+below 1e90 in size, with a spread above 1e-90.
+
+Numbers serve as labels, but over ten with fractions among them are taken for
+a measurement, which is an error; write \code{factor(dose)} if they are labels. A
+last row that looks like a total earns a warning. So do labels such as
+\code{"n/a"}, labels that differ only in case or spacing, and numbers that the
+groups' means follow.
 }
 
 \examples{

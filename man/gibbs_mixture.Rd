@@ -19,7 +19,8 @@ gibbs_mixture(
   seed = NULL,
   cores = getOption("mc.cores", 2),
   parallel = "threads",
-  quiet = FALSE
+  quiet = FALSE,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -64,6 +65,10 @@ a copy of the variables that they name, and workers need this version of
 the package.}
 
 \item{quiet}{\code{TRUE} silences messages, but never warnings.}
+
+\item{checkpoint}{A file in which to save the run as it goes, and from which
+to resume it; see \link{run_controls}. If your own function has an argument of
+this name, the value goes to that instead.}
 }
 \value{
 An \link{ergodic_fit} with the variables \code{weight[j]}, \code{theta[j,column]}
@@ -84,16 +89,16 @@ memory is linear in the data.
 \section{Labels and starts}{
 
 The posterior is the same under any numbering of the components. So before
-the run, a variational fit fixes a reference, numbered by the means in the
-first column. Each draw is numbered to match it as closely as it can, in
-weights, means and covariances together. That changes no quantity that is
-free of the labels. Draws from the prior alone keep their own labels.
+the run, a variational fit under the prior fixes a reference, numbered by the
+means in the first column. Each draw is numbered to match it as closely as it
+can, in weights, means and covariances together. That changes no quantity
+that is free of the labels. Draws from the prior alone keep their own labels.
 
-Chains start around the best few optima of that fit. Each that may hold a few
-percent of the posterior gets a chain, so the run warns if the chains can't
-move between them. It may also warn if \code{k} is more than the data need, since
-the spare components wander. Under conjugate priors, it warns if \code{init} leads
-to a much poorer optimum.
+Chains start around the best four optima of that fit. Each that may hold a
+few percent of the posterior gets a chain, so the run warns if the chains
+can't move between them. With fewer chains, or your own \code{init}, it warns if
+no draw reaches such an optimum. It may also warn if \code{k} is more than the
+data need, since the spare components wander.
 }
 
 \section{Priors}{

@@ -18,7 +18,8 @@ gibbs_mvnormal(
   seed = NULL,
   cores = getOption("mc.cores", 2),
   parallel = "threads",
-  quiet = FALSE
+  quiet = FALSE,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -61,6 +62,10 @@ a copy of the variables that they name, and workers need this version of
 the package.}
 
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
+
+\item{checkpoint}{A file in which to save the run as it goes, and from which
+to resume it; see \link{run_controls}. If your own function has an argument of
+this name, the value goes to that instead.}
 }
 \value{
 An \link{ergodic_fit} with the variables \code{theta[column]}, \code{Sigma[a,b]} and
@@ -90,16 +95,21 @@ patterns, and not on \eqn{n}.
 \tabular{lll}{
    Key \tab Takes \tab Default \cr
    \code{theta} \tab mvnormal, normal, conjugate, flat, fixed \tab sds \eqn{10 s_j} \cr
-   \code{Sigma} \tab inv_wishart, jeffreys, fixed \tab df \eqn{p}, scale \eqn{C} \cr
+   \code{Sigma} \tab inv_wishart, jeffreys, fixed \tab df \eqn{p}, scale \eqn{D} \cr
 }
 
 
 See \link{multivariate_priors}. The default for \code{theta} is at the columns' means,
-and widens if your prior puts the variances higher. \eqn{C} is the sample
-covariance matrix, so each variance has the default of \code{\link[=gibbs_normal]{gibbs_normal()}} and
-strong correlations are not shrunk. It comes from the complete rows, or pair
-by pair if there are \eqn{2p} or fewer of those. With no more rows than
-columns, it keeps only its diagonal.
+and widens if your prior puts the variances higher. \eqn{D} is diagonal, so
+it favours no sign of any correlation. It holds each column's residual
+variance given the other columns, estimated by EM from every observed cell.
+So a tight relation stays tight, and columns that are never seen together get
+a wide partial correlation. \eqn{D} is larger where rows are so few
+that they would fit some relation exactly by chance.
+
+With under about \eqn{5p} rows, this and any other weak inverse Wishart prior
+understate the variance of a column given all the others, so imputations are
+too confident. Then fit fewer columns, or give a prior with a larger \code{df}.
 
 Constant and collinear columns need your own proper prior for \code{Sigma}.
 \code{prior_jeffreys()} needs complete rows that span all \eqn{p} dimensions.

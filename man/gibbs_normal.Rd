@@ -20,13 +20,14 @@ gibbs_normal(
   seed = NULL,
   cores = getOption("mc.cores", 2),
   parallel = "threads",
-  quiet = FALSE
+  quiet = FALSE,
+  checkpoint = NULL
 )
 }
 \arguments{
 \item{y}{A numeric vector, a formula \code{outcome ~ 1}, or \code{\link[=sample_stats]{sample_stats()}}.}
 
-\item{data}{A data frame, for a formula.}
+\item{data}{For a formula: a data frame, or a lazy table from dbplyr.}
 
 \item{prior}{A list of \link{priors}, keyed by variable name.}
 
@@ -69,6 +70,10 @@ a copy of the variables that they name, and workers need this version of
 the package.}
 
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
+
+\item{checkpoint}{A file in which to save the run as it goes, and from which
+to resume it; see \link{run_controls}. If your own function has an argument of
+this name, the value goes to that instead.}
 }
 \value{
 An \link{ergodic_fit} with the variables \code{theta}, \code{sigma2} and \code{sigma},
@@ -126,10 +131,16 @@ commonest one and call the rest outliers. A run that does so is an error.
 \section{Data}{
 
 Rows with a missing value or a blank label are dropped, and counted in a
-message. Spaces around labels are removed. Infinite values, text and factors
-are errors. A last row that looks like a total earns a warning, as do labels
-such as \code{"n/a"} and labels that differ only in case or spacing. Values must
-lie below 1e90 in size, with a spread above 1e-90.
+message. That includes what a column's class calls missing, such as the codes
+in a file from SPSS. Spaces around labels are removed, and a no-break space
+is a space. Infinite values, text and factors are errors. Values must lie
+below 1e90 in size, with a spread above 1e-90.
+
+Numbers serve as labels, but over ten with fractions among them are taken for
+a measurement, which is an error; write \code{factor(dose)} if they are labels. A
+last row that looks like a total earns a warning. So do labels such as
+\code{"n/a"}, labels that differ only in case or spacing, and numbers that the
+groups' means follow.
 }
 
 \examples{

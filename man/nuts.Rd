@@ -23,7 +23,8 @@ nuts(
   seed = NULL,
   cores = getOption("mc.cores", 2),
   parallel = "threads",
-  quiet = FALSE
+  quiet = FALSE,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -87,6 +88,10 @@ a copy of the variables that they name, and workers need this version of
 the package.}
 
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
+
+\item{checkpoint}{A file in which to save the run as it goes, and from which
+to resume it; see \link{run_controls}. If your own function has an argument of
+this name, the value goes to that instead.}
 }
 \value{
 An \link{ergodic_fit}, with variables named as by \code{\link[=metropolis]{metropolis()}}. Its
@@ -128,8 +133,8 @@ and is warned of beyond one iteration in a hundred.
 \item An \emph{energy-BFMI} below 0.3 says that the chain is slow to reach the tails.
 }
 
-These count every iteration after warm-up, kept or thinned away, except the
-energy-BFMI, which is of the kept draws.
+These take in every iteration after warm-up, kept or thinned away. A run with
+a divergence or a low energy-BFMI is not called converged.
 }
 
 \section{What \code{f} may return}{

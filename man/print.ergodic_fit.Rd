@@ -4,7 +4,7 @@
 \alias{print.ergodic_fit}
 \title{Print a fit}
 \usage{
-\method{print}{ergodic_fit}(x, ..., rows = 15)
+\method{print}{ergodic_fit}(x, ..., rows = 15, digits = NULL)
 }
 \arguments{
 \item{x}{A fit.}
@@ -12,6 +12,8 @@
 \item{...}{Unused.}
 
 \item{rows}{The most variables to show.}
+
+\item{digits}{Significant digits to show instead.}
 }
 \value{
 \code{x}, invisibly.

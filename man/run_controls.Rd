@@ -35,6 +35,10 @@ a copy of the variables that they name, and workers need this version of
 the package.}
 
 \item{quiet}{\code{TRUE} silences progress and messages, but never warnings.}
+
+\item{checkpoint}{A file in which to save the run as it goes, and from which
+to resume it; see \link{run_controls}. If your own function has an argument of
+this name, the value goes to that instead.}
 }
 \description{
 Every sampler takes these arguments, by their full names.
@@ -45,18 +49,34 @@ Every run checks itself. It warns, with advice, where a variable's R-hat is
 above 1.01, or its bulk or tail effective sample size is below 400.
 }
 
-\section{Interrupts}{
+\section{A run that is cut short}{
 
-An interrupted run returns the draws that all chains have reached, with a
-warning. \code{\link[=extend]{extend()}} goes on from there. If there are none yet, or the chains
-are futures, the interrupt goes on to the caller.
+An interrupt returns the draws that all chains have reached, with a warning.
+An error, or a limit from \code{\link[=setTimeLimit]{setTimeLimit()}}, carries them as its \code{fit}: catch
+it with \code{\link[=tryCatch]{tryCatch()}}, or ask for \code{rlang::last_error()$fit} at the console.
+\code{\link[=extend]{extend()}} goes on from either. A run that is still warming up has no draws.
+}
+
+\section{Checkpoints}{
+
+With \code{checkpoint = "file.rds"} the fit so far is saved after two seconds,
+then at growing intervals up to a minute, and at the end. The file is always
+whole, and \code{\link[=readRDS]{readRDS()}} opens it. A fit that is slow to write is saved less
+often, so that this takes about 2\% of the time, apart from the last save.
+
+After a crash, make the same call on the same data. It resumes from the file,
+also within the warm-up, and gives the draws of an unbroken run. Only
+\code{cores}, \code{parallel} and \code{quiet} may differ. Any other file of that name is an
+error, and is left alone. Variables that your functions assign with \verb{<<-} are
+neither compared nor restored.
 }
 
 \section{Limits}{
 
 A run holds at most 2,147,483,647 draws over all chains, at eight bytes for
-each kept variable. One that would not fit in the free memory, or under a cap
-from \code{ulimit -v} or \code{\link[=mem.maxVSize]{mem.maxVSize()}}, is refused before it starts.
+each kept variable. One that would not fit in the free memory, in its Linux
+container, or under a cap from \code{ulimit -v} or \code{\link[=mem.maxVSize]{mem.maxVSize()}}, is refused
+before it starts.
 }
 
 \section{Conditions}{

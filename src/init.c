@@ -46,6 +46,7 @@ SEXP r_mixture_average(SEXP list, SEXP of_density);
 SEXP r_moments(SEXP y, SEXP group, SEXP group_count);
 SEXP r_mvnormal_log_density(SEXP list);
 SEXP r_mvnormal_complete(SEXP list);
+SEXP r_mvnormal_spread(SEXP list);
 SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient);
 SEXP r_describe_machine(void);
 SEXP r_streams(SEXP seed, SEXP count);
@@ -69,6 +70,7 @@ static const R_CallMethodDef routines[] = {
   {"moments", (DL_FUNC)(void (*)(void))r_moments, 3},
   {"mvnormal_log_density", (DL_FUNC)(void (*)(void))r_mvnormal_log_density, 1},
   {"mvnormal_complete", (DL_FUNC)(void (*)(void))r_mvnormal_complete, 1},
+  {"mvnormal_spread", (DL_FUNC)(void (*)(void))r_mvnormal_spread, 1},
   {"evaluate_program", (DL_FUNC)(void (*)(void))r_evaluate_program, 3},
   {"describe_machine", (DL_FUNC)(void (*)(void))r_describe_machine, 0},
   {"streams", (DL_FUNC)(void (*)(void))r_streams, 2},

@@ -9,6 +9,7 @@ fields <- c("Imports", if (goal != "demo") "Suggests")
 needs <- c(
   trimws(unlist(strsplit(read.dcf("DESCRIPTION", fields), ","))),
   if (goal == "test") c("lintr", "cyclocomp", "roxygen2"),
+  if (goal == "postgres") "RPostgres",
   if (goal == "bench") {
     c("BayesFactor", "bayesm", "mcmc", "MCMCpack", "norm", "rjags")
   }

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs what `make demo`, `make test` or `make bench` needs and the machine
-# lacks: with apt where R is Debian's or Ubuntu's, and the rest from CRAN.
+# Installs what a goal of the Makefile needs and the machine lacks:
+# with apt where R is Debian's or Ubuntu's, and the rest from CRAN.
 set -eu
 goal=$1
 
@@ -25,6 +25,7 @@ apt_install() {
 if command -v apt-get >/dev/null; then
   case $goal in
   test) apt_install clang-format clang-tidy pandoc qpdf ;;
+  postgres) apt_install postgresql libpq-dev ;;
   bench) apt_install jags ;;
   esac
   case $(command -v R || echo /usr/bin/R) in

@@ -15,7 +15,7 @@ typedef struct {
   double *state;
   /* Counts of events, which the runner zeroes when warm-up ends. */
   double *tally;
-  /* Scratch, which is not saved. */
+  /* Scratch. Only its `memory` is saved, and only within the warm-up. */
   void *work;
   uint64_t iteration; /* how many are done */
   uint64_t warmup;
@@ -29,7 +29,9 @@ typedef struct {
 typedef struct {
   size_t state, tallies, values; /* in doubles */
   size_t work;                   /* in bytes */
-  bool long_steps;               /* they heed `cancelled` */
+  /* The doubles of the scratch that carry over between steps of the warm-up. */
+  size_t memory_at, memory;
+  bool long_steps; /* they heed `cancelled` */
 } kernel_sizes;
 
 /* Only `prepare` may raise an R error. The rest run on worker threads, and

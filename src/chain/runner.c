@@ -42,6 +42,14 @@ static uint64_t draws_kept(const chain *c, uint64_t thin) {
   return c->iteration > c->warmup ? (c->iteration - c->warmup) / thin : 0;
 }
 
+size_t draws_to_add(const run_plan *plan) {
+  const chain *now = plan->chains[0];
+  const chain then = {.iteration =
+                          clamp(plan->last, now->iteration, UINT64_MAX),
+                      .warmup = now->warmup};
+  return (size_t)(draws_kept(&then, plan->thin) - draws_kept(now, plan->thin));
+}
+
 static inline void store_block(const run_plan *plan, const double *block,
                                size_t rows, size_t offset) {
   const size_t width = plan->sizes.values, count = plan->column_count;
@@ -143,6 +151,17 @@ static const chain *run_round(round_plan *round, size_t threads) {
   return NULL;
 }
 
+/* A round that fails is lost, so where users' code runs, each holds only a
+ * small part of the draws. */
+static uint64_t furthest_goal(const run_plan *plan, uint64_t from) {
+  if (!plan->host.turn && !plan->sizes.long_steps)
+    return plan->last;
+  const uint64_t rounds = plan->host.turn ? 64 : 8;
+  const uint64_t most = (plan->draws / rounds + 1) * plan->thin;
+  return clamp(clamp(from, plan->chains[0]->warmup, UINT64_MAX) + most, 0,
+               plan->last);
+}
+
 const chain *run_chains(const run_plan *plan) {
   const chain *first = plan->chains[0];
   const size_t threads = clamp(clamp(plan->threads, 1, plan->chain_count), 1,
@@ -161,23 +180,24 @@ const chain *run_chains(const run_plan *plan) {
   for (size_t i = 0; i < threads; i++)
     round.blocks[i] =
         run_alloc(round.block_rows * plan->sizes.values, sizeof(double));
-  const uint64_t last =
-      first->warmup + (round.kept_before + plan->draws) * plan->thin;
-
+  const double deadline = seconds_now() + plan->seconds;
   uint64_t length = 1;
   double expected_seconds = 0;
-  while (first->iteration < last) {
+  while (first->iteration < plan->last) {
     const uint64_t from = first->iteration;
     round.seconds = 1e-9;
-    round.goal = clamp(from + length, 0, last);
+    round.goal = clamp(from + length, 0, furthest_goal(plan, from));
     round.slice = clamp(length / 32, 1, 1024);
     const chain *failed = run_round(
         &round, expected_seconds > WORTH_A_THREAD_SECONDS ? threads : 1);
     if (failed)
       return failed;
-    const double growth = fmin(ROUND_SECONDS / round.seconds, 8);
-    length = (uint64_t)ceil((double)(first->iteration - from) * growth);
-    expected_seconds = round.seconds * growth;
+    if (seconds_now() > deadline)
+      break;
+    const double covered = (double)(first->iteration - from);
+    length = (uint64_t)ceil(fmin(covered * ROUND_SECONDS / round.seconds,
+                                 8 * fmax(covered, (double)length)));
+    expected_seconds = round.seconds * (double)length / covered;
   }
   return NULL;
 }

@@ -32,10 +32,14 @@ typedef struct {
   const run_column *columns;
   size_t column_count;
   uint64_t thin;
-  size_t draws; /* to add to each chain */
+  uint64_t last;  /* the iteration to reach */
+  size_t draws;   /* that this adds to each chain */
+  double seconds; /* after which the run ends early, with its round */
   size_t threads;
   run_host host;
 } run_plan;
+
+size_t draws_to_add(const run_plan *plan);
 
 /* Returns the chain that failed, or NULL. */
 const chain *run_chains(const run_plan *plan);

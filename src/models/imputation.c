@@ -1,5 +1,6 @@
 #include "models/imputation.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "math/linalg.h"
@@ -70,7 +71,7 @@ static void impute_row(const imputer *w, const pattern *g, const double *row,
     x[a] = row[0] * w->offset[g->missing[a]] -
            dot(w->precision + g->missing[a] * p, row + 1, p);
   lower_solve(w->factor, m, x);
-  for (size_t a = 0; a < m; a++)
+  for (size_t a = 0; rng && a < m; a++)
     x[a] += random_normal(rng);
   lower_transpose_solve(w->factor, m, x);
   for (size_t a = 0; a < m; a++)
@@ -91,6 +92,17 @@ static void impute_spare(const imputer *w, const pattern *g, stream *rng) {
   }
 }
 
+/* What the noise of all a pattern's rows adds on average. */
+static void add_expected_noise(const imputer *w, const pattern *g) {
+  const size_t m = g->missing_count;
+  for (size_t i = 0; i < m; i++) {
+    for (size_t a = 0; a < m; a++)
+      w->x[a] = a == i ? sqrt((double)g->row_count + g->spare) : 0;
+    lower_transpose_solve(w->factor, m, w->x);
+    add_imputed_pairs(w, g);
+  }
+}
+
 static bool impute_pattern(const imputer *w, const pattern *g, stream *rng) {
   const size_t m = g->missing_count;
   for (size_t b = 0; b < m; b++)
@@ -100,7 +112,10 @@ static bool impute_pattern(const imputer *w, const pattern *g, stream *rng) {
     return false;
   for (size_t i = 0; i < g->row_count; i++)
     impute_row(w, g, g->rows + i * (w->p + 1), rng);
-  impute_spare(w, g, rng);
+  if (rng)
+    impute_spare(w, g, rng);
+  else
+    add_expected_noise(w, g);
   return true;
 }
 

@@ -28,8 +28,8 @@ incomplete_data input_incomplete_data(inputs *in, size_t p);
 
 static inline size_t impute_work(size_t p) { return 3 * p * p + 4 * p; }
 
-/* False where Sigma = factor factor' is singular to the precision of doubles.
- */
+/* With no `rng`, gives the moments of the expected sums and products. False
+ * where Sigma = factor factor' is singular to the precision of doubles. */
 bool impute_moments(const incomplete_data *data, const double *theta,
                     const double *factor, double *moments, double *work,
                     stream *rng);

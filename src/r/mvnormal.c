@@ -6,6 +6,7 @@
 
 #include "math/linalg.h"
 #include "models/conjugate-vector.h"
+#include "models/residuals.h"
 #include "r/values.h"
 
 /* Multiplications between two looks for an interrupt. */
@@ -124,6 +125,30 @@ SEXP r_mvnormal_complete(SEXP list) {
     }
   }
   PutRNGstate();
+  UNPROTECT(1);
+  return result;
+}
+
+/* A matrix with the columns: mean, residual variance, and the covariance. */
+SEXP r_mvnormal_spread(SEXP list) {
+  inputs in = inputs_from(list);
+  const size_t p = input_count(&in, "p", MOST_COLUMNS);
+  const incomplete_data data = input_incomplete_data(&in, p);
+  const double tolerance = input_real(&in, "tolerance");
+  const double weight = input_real(&in, "weight");
+  double *work = run_alloc(refine_work(p), sizeof(double));
+  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, (int)p, (int)p + 2));
+  const spread_estimate now = {.mean = REAL(result),
+                               .residuals = REAL(result) + p,
+                               .covariance = REAL(result) + 2 * p};
+  memcpy(now.mean, data.centre, p * sizeof(double));
+  memset(now.residuals, 0, p * sizeof(double));
+  memcpy(now.covariance, input_reals(&in, "covariance", p * p),
+         p * p * sizeof(double));
+  for (size_t steps = input_count(&in, "steps", INT32_MAX);
+       steps > 0 && refine_spread(&data, &now, weight, work) > tolerance;
+       steps--)
+    R_CheckUserInterrupt();
   UNPROTECT(1);
   return result;
 }

@@ -34,11 +34,20 @@ static SEXP new_reals(const double *x, size_t length) {
   return copy;
 }
 
-static chain *load_chain(SEXP saved, const kernel_sizes *sizes) {
+static double *memory_of(const chain *c, const kernel_sizes *sizes) {
+  return (double *)c->work + sizes->memory_at;
+}
+
+static bool needs_memory(const chain *c, const kernel_sizes *sizes) {
+  return sizes->memory > 0 && c->iteration > 0 && c->iteration < c->warmup;
+}
+
+static chain *load_chain(SEXP saved, const kernel_sizes *sizes, size_t warmup) {
   inputs in = inputs_from(saved);
   chain *c = run_alloc(1, sizeof *c);
   c->rng = stream_from(list_element(saved, "stream"));
   c->iteration = input_count(&in, "iteration", MOST_ITERATIONS);
+  c->warmup = warmup;
   c->work = run_alloc(sizes->work, 1);
   c->state = run_alloc(sizes->state, sizeof(double));
   c->tally = run_alloc(sizes->tallies, sizeof(double));
@@ -49,17 +58,24 @@ static chain *load_chain(SEXP saved, const kernel_sizes *sizes) {
   if (c->iteration > 0)
     memcpy(c->tally, input_reals(&in, "tally", sizes->tallies),
            sizes->tallies * sizeof(double));
+  if (needs_memory(c, sizes))
+    memcpy(memory_of(c, sizes), input_reals(&in, "memory", sizes->memory),
+           sizes->memory * sizeof(double));
   return c;
 }
 
-static SEXP save_chain(const chain *c, const kernel_sizes *sizes) {
-  const char *names[] = {"stream", "iteration", "state", "tally", ""};
+static SEXP save_chain(const chain *c, const kernel_sizes *sizes, bool whole) {
+  const bool memory = whole && needs_memory(c, sizes);
+  const char *names[] = {
+      "stream", "iteration", "state", "tally", memory ? "memory" : "", ""};
   SEXP saved = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(saved, 0, Rf_allocVector(RAWSXP, STREAM_BYTES));
   stream_save(&c->rng, RAW(VECTOR_ELT(saved, 0)));
   SET_VECTOR_ELT(saved, 1, Rf_ScalarReal((double)c->iteration));
   SET_VECTOR_ELT(saved, 2, new_reals(c->state, sizes->state));
   SET_VECTOR_ELT(saved, 3, new_reals(c->tally, sizes->tallies));
+  if (memory)
+    SET_VECTOR_ELT(saved, 4, new_reals(memory_of(c, sizes), sizes->memory));
   UNPROTECT(1);
   return saved;
 }
@@ -75,17 +91,20 @@ static void turn(void *data, size_t index) {
   call_hook(host->on_turn, Rf_ScalarInteger((int)index + 1));
 }
 
-static void checkpoint(void *data, bool level) {
-  const r_host *host = data;
+/* A warm-up's memory can be large, so chains are `whole` only at the end. */
+static void report_chains(const r_host *host, bool whole) {
   const run_plan *plan = host->plan;
-  if (level) {
-    SEXP chains = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)plan->chain_count));
-    for (size_t i = 0; i < plan->chain_count; i++)
-      SET_VECTOR_ELT(chains, (R_xlen_t)i,
-                     save_chain(plan->chains[i], &plan->sizes));
-    call_hook(host->on_pause, chains);
-    UNPROTECT(1);
-  }
+  SEXP chains = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)plan->chain_count));
+  for (size_t i = 0; i < plan->chain_count; i++)
+    SET_VECTOR_ELT(chains, (R_xlen_t)i,
+                   save_chain(plan->chains[i], &plan->sizes, whole));
+  call_hook(host->on_pause, chains);
+  UNPROTECT(1);
+}
+
+static void between_rounds(void *host, bool level) {
+  if (level)
+    report_chains(host, false);
   R_CheckUserInterrupt();
 }
 
@@ -130,8 +149,8 @@ static void plan_chains(run_plan *plan, SEXP chains, size_t warmup) {
   plan->chain_count = (size_t)XLENGTH(chains);
   plan->chains = run_alloc(plan->chain_count, sizeof(chain *));
   for (size_t i = 0; i < plan->chain_count; i++) {
-    chain *c = load_chain(VECTOR_ELT(chains, (R_xlen_t)i), &plan->sizes);
-    c->warmup = warmup;
+    chain *c =
+        load_chain(VECTOR_ELT(chains, (R_xlen_t)i), &plan->sizes, warmup);
     plan->chains[i] = c;
     input_require(c->iteration == plan->chains[0]->iteration, "iteration");
   }
@@ -154,16 +173,22 @@ SEXP r_run(SEXP name, SEXP model_inputs, SEXP chains, SEXP settings, SEXP out) {
   inputs in = inputs_from(model_inputs), controls = inputs_from(settings);
   run_plan plan = {.kernel = find_kernel(name),
                    .thin = input_count(&controls, "thin", INT32_MAX),
-                   .draws = input_count(&controls, "draws", INT32_MAX),
+                   .last = input_count(&controls, "last", MOST_ITERATIONS),
+                   .seconds = input_real(&controls, "seconds"),
                    .threads = input_count(&controls, "cores", INT32_MAX)};
   input_require(plan.thin > 0, "thin");
   plan.model = plan.kernel->prepare(&in, &plan.sizes);
   plan_chains(&plan, chains, input_count(&controls, "warmup", MOST_ITERATIONS));
+  plan.draws = draws_to_add(&plan);
+  input_require(plan.draws <= INT32_MAX, "last");
   plan_columns(&plan, &controls, out);
   r_host host = {&plan, out, list_element(settings, "on_turn"),
                  list_element(settings, "on_pause")};
-  plan.host = (run_host){&host, in.calls_r ? turn : NULL, checkpoint, attend};
+  plan.host =
+      (run_host){&host, in.calls_r ? turn : NULL, between_rounds, attend};
   const chain *failed = run_chains(&plan);
+  if (!failed && needs_memory(plan.chains[0], &plan.sizes))
+    report_chains(&host, true);
   return failed ? new_reals(failed->failure, failed->failure_length)
                 : R_NilValue;
 }

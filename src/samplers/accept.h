@@ -30,12 +30,16 @@ static inline bool log_density(const target *f, chain *c, const double *x,
 
 /* The bytes of scratch that a kernel needs for the target and `count` doubles,
  * and where those doubles are. */
+static inline size_t target_doubles(const target *f) {
+  return f->work_size / sizeof(double) + 1;
+}
+
 static inline size_t work_with(const target *f, size_t count) {
-  return (f->work_size / sizeof(double) + 1 + count) * sizeof(double);
+  return (target_doubles(f) + count) * sizeof(double);
 }
 
 static inline double *work_after(const target *f, const chain *c) {
-  return (double *)c->work + f->work_size / sizeof(double) + 1;
+  return (double *)c->work + target_doubles(f);
 }
 
 /* With probability min(1, r), or r / (1 + r) by Barker's rule. */

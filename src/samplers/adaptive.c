@@ -15,6 +15,8 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
   *sizes = (kernel_sizes){.state = 3 * dim + 1 + TUNING_SIZE + frame_size(dim),
                           .tallies = DENSITY_TALLIES,
                           .values = dim + 1,
+                          .memory_at = target_doubles(&m->f) + 3 * dim + 1,
+                          .memory = dim * (dim + 3),
                           .long_steps = true,
                           .work = work_with(&m->f, dim * (dim + 6) + 1)};
   return m;

@@ -40,7 +40,7 @@ typedef struct {
   frame frame;
   /* A candidate: its z, its u, and its x and log density. */
   double *new_z, *new_u, *new_x;
-  /* Scratch will do, because a chain is never resumed within its warm-up. */
+  /* The memory of the warm-up. */
   double *axis_turns;
   double *spare; /* dim * (dim + 2) */
 } walker;

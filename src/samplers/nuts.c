@@ -5,7 +5,17 @@
 #include "samplers/step-size.h"
 #include "samplers/tree.h"
 
-enum { DIVERGENT = DENSITY_TALLIES, AT_WALL, AT_MOST_DEPTH, TALLY_COUNT };
+enum {
+  DIVERGENT = DENSITY_TALLIES,
+  AT_WALL,
+  AT_MOST_DEPTH,
+  /* For the energy-BFMI, which needs every iteration, kept or not. */
+  ENERGY_COUNT,
+  ENERGY_MEAN,
+  ENERGY_SQUARES,
+  ENERGY_JUMPS,
+  TALLY_COUNT
+};
 
 typedef struct {
   smooth_density density;
@@ -28,8 +38,8 @@ typedef struct {
   dynamics dynamics;
   point current;
   progress *progress;
-  /* Scratch. The draws that the next metric will learn from stay in it, because
-   * a chain is never resumed within its warm-up. */
+  /* Scratch. `pairs` is the memory of the warm-up: the draws and gradients that
+   * the next metric will learn from. */
   double *tree, *pairs, *learning;
 } walker;
 
@@ -48,12 +58,14 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
   m->adapt_delta = input_real(in, "adapt_delta");
   m->most_depth = input_count(in, "max_treedepth", 30);
   const vector_space *s = &density->space;
-  const size_t work = dim + 1 + tree_work(s, m->most_depth) + pairs_size(s) +
-                      metric_learn_work(s);
+  const size_t pairs_at = dim + 1 + tree_work(s, m->most_depth);
+  const size_t work = pairs_at + pairs_size(s) + metric_learn_work(s);
   *sizes =
       (kernel_sizes){.state = point_size(s) + PROGRESS_SIZE + metric_size(s),
                      .tallies = TALLY_COUNT,
                      .values = dim + 1 + NOTE_COUNT,
+                     .memory_at = target_doubles(&density->f) + pairs_at,
+                     .memory = pairs_size(s),
                      .long_steps = true,
                      .work = work_with(&density->f, work)};
   return m;
@@ -147,6 +159,14 @@ static bool adapt(const nuts_model *m, const walker *w, const chain *c) {
   return true;
 }
 
+static void tally_energy(double *tally, double before, double now) {
+  const double gap = now - tally[ENERGY_MEAN];
+  if (tally[ENERGY_COUNT]++ > 0)
+    tally[ENERGY_JUMPS] += (now - before) * (now - before);
+  tally[ENERGY_MEAN] += gap / tally[ENERGY_COUNT];
+  tally[ENERGY_SQUARES] += gap * (now - tally[ENERGY_MEAN]);
+}
+
 static bool step(const void *model, chain *c) {
   const nuts_model *m = model;
   const walker w = view(m, c);
@@ -155,12 +175,14 @@ static bool step(const void *model, chain *c) {
   const bool warming = c->iteration < c->warmup;
   const size_t depth = warming && early < m->most_depth ? early : m->most_depth;
   transition *notes = &w.progress->notes;
+  const double energy_before = notes->energy;
   const tree_ending ending = grow_tree(
       &w.dynamics, &w.current, w.progress->step.size, depth, w.tree, notes);
   c->tally[ACCEPTED] += notes->accept_stat;
   c->tally[DIVERGENT] += notes->divergent;
   c->tally[AT_WALL] += ending == HIT_WALL;
   c->tally[AT_MOST_DEPTH] += ending == SATURATED;
+  tally_energy(c->tally, energy_before, notes->energy);
   return ending != FAILED && (!warming || adapt(m, &w, c));
 }
 

@@ -7,6 +7,8 @@ odd_values <- list(
 # neither worked nor raised an ergodic_error that names the argument.
 unclear_calls <- function(f, sound, arguments = NULL) {
   name <- deparse(substitute(f))
+  # Text is a sound name for a checkpoint.
+  withr::local_dir(withr::local_tempdir())
   arguments <- arguments %||%
     union(names(sound), setdiff(names(formals(f)), "..."))
   outcome <- function(call) {

@@ -61,22 +61,33 @@ test_that("bad columns get the messages that a data frame's do", {
   expect_warning(reduced(y ~ 1, table), class = "ergodic_binary")
   expect_refusal(reduced(none ~ g, table), "no observations")
   expect_refusal(reduced(yy ~ g, table), "no `data` column `yy`")
-  expect_refusal(reduced(unknown(y) ~ g, table), "database could not")
+  expect_refusal(reduced(unknown(y) ~ g, table), "Can't evaluate")
   DBI::dbExecute(connection, "UPDATE rows SET y = 'n/a' WHERE g = 3")
   expect_refusal(reduced(y ~ g, table), "not numbers: \"n/a\"")
 })
 
-test_that("the SQL for PostgreSQL and Spark is grouped, and has no cast", {
+test_that("arithmetic, logicals and NaN are R's", {
+  source(test_path("fixtures", "database.R"), local = TRUE)$value(as_table)
+})
+
+test_that("a table that changes as it is read gives one state's answer", {
+  DBI::dbWriteTable(connection, "many", data.frame(g = rep(1:2, 500)))
+  restless <- dplyr::tbl(connection, dplyr::sql(
+    "SELECT g, (abs(random()) % 2) * 100 AS y FROM many LIMIT -1 OFFSET 0"
+  ))
+  found <- suppressWarnings(reduced(y ~ g, restless))
+  expect_equal(found$squares, 500 * found$mean * (100 - found$mean))
+})
+
+test_that("the SQL for other databases is one grouped query, with no cast", {
   spark <- dbplyr::simulate_dbi("Spark SQL")
   for (simulated in list(dbplyr::simulate_postgres(), spark)) {
     table <- dbplyr::lazy_frame(`a b` = 1, g = "a", con = simulated)
-    for (formula in c(`a b` ~ g, `a b` ~ 1)) {
-      rows <- database_rows(formula, table)
-      expect_no_warning(sql <- dbplyr::sql_render(database_moments(rows)))
-      expect_match(sql, "[`\"]a b[`\"]")
-      expect_match(sql, "AVG\\(.*GROUP BY")
-      expect_match(sql, "SUM\\(.gap. \\* .gap.\\)")
-      expect_no_match(sql, "CAST|OVER|ifelse|is.na")
-    }
+    first <- data.frame(`a b` = 1, check.names = FALSE)
+    y <- sql_number(quote(log(`a b`) / 2), first, baseenv())
+    query <- database_sums(table, y, quote(g), list(quote(`a b`)), 0)
+    expect_no_warning(sql <- dbplyr::sql_render(query))
+    expect_match(sql, "SUM\\(.*[`\"]a b[`\"] \\* EXP\\(0\\).*GROUP BY")
+    expect_no_match(sql, "CAST|OVER|JOIN|ifelse|is.na")
   }
 })

@@ -123,7 +123,7 @@ test_that("text labels are in factor order, and lose only their outer spaces", {
 test_that("the leavings of a spreadsheet earn a warning", {
   y <- c(midge, 2)
   groups_by <- \(g) as_groups(y ~ rep(g, 5), NULL, "y", FALSE)
-  expect_warning(groups_by(c("New York", "New\u00a0York")), "spacing")
+  expect_warning(groups_by(c("New York", "New  York")), "spacing")
   expect_warning(groups_by(c("a", "N/A")), "na.strings")
   expect_warning(gibbs_normal(c(midge, sum(midge))), class = "ergodic_total")
   expect_silent(gibbs_normal(c(midge, 1.01 * sum(midge)), seed = 1))
@@ -159,4 +159,68 @@ test_that("summaries match by label, in any shape", {
   expect_equal(sample_stats(5, c("a " = 1, b = 2), c(b = 1, a = 20)), plain)
   expect_refusal(sample_stats(5, c(a = 1, b = 2), c(b = 1)), "`sd` has 1 value")
   expect_refusal(sample_stats(5, diag(2), 1), "`mean` must be a vector")
+})
+
+test_that("what a column's class calls missing is missing", {
+  skip_if_not_installed("haven")
+  y <- c(10, 11, 12, 9, 10.5, 999, 8, 13, -7)
+  g <- c(1, 2, 1, 2, 9, 1, 1, 2, 2)
+  coded <- data.frame(
+    y = haven::labelled_spss(y, na_values = 999, na_range = c(-9, -1)),
+    g = haven::labelled_spss(g, c(refused = 9), na_values = 9), x = sin(1:9)
+  )
+  plain <- data.frame(
+    y = replace(y, c(6, 9), NA), g = replace(g, 5, NA), x = sin(1:9)
+  )
+  for (fit in list(
+    \(d) gibbs_normal(d$y, seed = 1),
+    \(d) gibbs_compare(y ~ g, d, seed = 1),
+    \(d) gibbs_compare(log(y) ~ factor(g), d, seed = 1),
+    \(d) gibbs_normal(I(d$y / 2) ~ 1, seed = 1),
+    \(d) gibbs_compare(d$y, d$x, paired = TRUE, seed = 1),
+    \(d) short_run(gibbs_mvnormal(d[c("y", "x")], seed = 1))
+  )) {
+    suppressMessages(expect_identical(fit(coded)$draws, fit(plain)$draws))
+  }
+  expect_refusal(sample_stats(mean = coded$y, se = 1), "`mean` must be finite")
+})
+
+test_that("a no-break space is a space, wherever a label is given", {
+  d <- data.frame(y = sin(1:10), g = rep(c("North High", "Citt\u00e0"), 5))
+  odd <- d
+  odd$g[c(1, 3, 5)] <- paste0("North", c("\u00a0", "\u202f", " \u200b"), "High")
+  fit <- gibbs_compare(y ~ g, odd, reference = "North\u00a0High", seed = 1)
+  plain <- gibbs_compare(y ~ g, d, reference = "North High", seed = 1)
+  expect_identical(fit$draws, plain$draws)
+  expect_identical(colnames(predict(fit, odd[1, ])), "North High")
+  expect_identical(
+    probability(fit, theta["North\u00a0High"] > 0)[[1]],
+    probability(fit, theta["North High"] > 0)[[1]]
+  )
+  expect_refusal(gibbs_normal(c("1\u00a0200", "900")), "no-break")
+})
+
+test_that("a measurement is not taken for groups, but codes and doses are", {
+  expect_refusal(gibbs_hierarchical(mpg ~ wt, mtcars), "`wt` looks like a meas")
+  expect_refusal(gibbs_compare(mpg ~ wt, mtcars), "`wt` looks like a meas")
+  expect_warning(
+    gibbs_hierarchical(dist ~ speed, cars), class = "ergodic_measure"
+  )
+  withr::local_seed(1)
+  coded <- data.frame(g = rep(1:30, 4), y = rnorm(120, 1:30))
+  expect_no_warning(gibbs_hierarchical(y ~ g, coded))
+  expect_no_warning(gibbs_hierarchical(y ~ I(sample(9999, 30)[g]), coded))
+  expect_no_warning(gibbs_hierarchical(dist ~ factor(speed), cars))
+  expect_no_warning(gibbs_hierarchical(len ~ dose, ToothGrowth))
+})
+
+test_that("advice fits the function that gives it", {
+  studies <- data.frame(effect = c(0.1, 0.4, 0.3), study = c("a", "b", "c"))
+  expect_refusal(gibbs_hierarchical(effect ~ study, studies), "sample_stats")
+  advice <- \(code) capture_warnings(code)[1]
+  expect_match(advice(gibbs_normal(mtcars$am)), "outcome ~ group")
+  for (fit in c(gibbs_mvnormal, \(y) em_mixture(y, 1))) {
+    expect_match(advice(fit(mtcars[c("mpg", "am")])), "leave out")
+    expect_no_match(advice(fit(mtcars[c("mpg", "am")])), "~")
+  }
 })

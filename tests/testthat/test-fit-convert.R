@@ -74,3 +74,27 @@ test_that("posterior's diagnostics answer for each variable", {
   }
   expect_equal(dim(posterior::ess_quantile(fit, c(0.1, 0.5, 0.9))), c(3, 8))
 })
+
+test_that("bayesplot's diagnostics, and posterior's Pareto ones, take a fit", {
+  skip_if_not_installed("bayesplot")
+  table <- summary(fit)
+  expect_equal(bayesplot::rhat(fit), setNames(table$rhat, table$variable))
+  expect_equal(
+    unname(bayesplot::neff_ratio(fit, regex_pars = "^sigma")),
+    summary(fit, c("sigma2", "sigma"))$ess_bulk / 2000
+  )
+  skip_if_not_installed("posterior", "1.5.0")
+  found <- getExportedValue("posterior", "pareto_khat")(fit)
+  one <- getExportedValue("posterior", "pareto_khat")(draws_of(fit, "sigma"))
+  expect_equal(found[["sigma"]], unlist(one)[[1]])
+})
+
+test_that("no conversion drops an argument in silence", {
+  skip_if_not_installed("posterior")
+  skip_if_not_installed("coda")
+  for (convert in list(posterior::as_draws_df, posterior::as_draws_matrix)) {
+    expect_identical(posterior::variables(convert(fit, variable = "mu")), "mu")
+  }
+  expect_warning(coda::as.mcmc.list(fit, thin = 2), class = "ergodic_unused")
+  expect_warning(posterior::as_draws(fit, regex = TRUE), "`regex`")
+})

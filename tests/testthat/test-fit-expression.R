@@ -186,3 +186,16 @@ test_that("an expression may nest 100 calls, and no more", {
   expect_equal(c(above(100)), mean(as.matrix(fit, "theta") > 1.8))
   for (terms in c(101, 3000)) expect_refusal(above(terms), "more than 100")
 })
+
+test_that("a name typed as it is printed is that variable", {
+  means <- c(`(Intercept)` = 5, age = 0.3, lwt = 0.2, `age:lwt` = -0.3)
+  f <- \(b) sum(dnorm(b, means, 0.05, log = TRUE))
+  fit <- metropolis(f, means, seed = 1)
+  typed <- transform(fit, a = 2 * age:lwt + (Intercept))
+  quoted <- transform(fit, a = 2 * `age:lwt` + `(Intercept)`)
+  expect_identical(typed$draws, quoted$draws)
+  expect_refusal(probability(fit, -age:lwt > 0), "backticks")
+  expect_refusal(probability(fit, lwt:age > 0), "backticks")
+  within <- metropolis(f, list(b = means), seed = 1)
+  expect_lt(probability(within, b[age:lwt] > 0), 0.01)
+})

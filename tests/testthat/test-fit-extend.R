@@ -46,12 +46,17 @@ test_that("a function that changes its variables leaves the old fit alone", {
 })
 
 test_that("a density that has changed beyond the copy's reach is an error", {
-  withr::local_options(centre = 0)
-  f <- function(x) -(x - do.call("getOption", list("centre")))^2
-  fit <- metropolis(f, 0, seed = 1)
-  skip_if(fit$engine == "compiled")
-  withr::local_options(centre = 3)
-  expect_refusal(extend(fit, 10), "no longer gives")
+  local_globals(centre1 = 0)
+  centre <- in_global(\() get(paste0("centre", 1)))
+  f <- function(x) -sum((x - centre())^2)
+  fits <- list(
+    metropolis(f, c(0, 0), seed = 1),
+    metropolis(f, c(0, 0), engine = "r", keep = "x[1]", seed = 1),
+    gibbs(list(x = \() rnorm(1, centre())), seed = 1)
+  )
+  for (fit in fits) expect_identical(nrow(extend(fit, 10)$draws), 2510L)
+  local_globals(centre1 = 3)
+  for (fit in fits) expect_error(extend(fit, 10), class = "ergodic_changed")
 })
 
 test_that("an interrupted run goes on from where it stopped", {

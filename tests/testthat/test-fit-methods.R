@@ -33,6 +33,50 @@ test_that("tidy and glance use broom's names", {
   expect_true(glanced$converged)
 })
 
+test_that("tidy obeys broom's arguments, and tells of any other", {
+  tidy <- \(...) generics::tidy(fit, "sigma", ...)
+  ends <- c("estimate", "conf.low", "conf.high")
+  expect_equal(tidy(exponentiate = TRUE)[ends], exp(tidy()[ends]))
+  sigma <- c(draws_of(fit, "sigma"))
+  expect_equal(tidy(robust = TRUE)$estimate, median(sigma))
+  expect_equal(tidy(robust = TRUE)$std.error, mad(sigma))
+  expect_equal(
+    tidy(conf.method = "HPDinterval")$conf.high,
+    confint(fit, "sigma", type = "hdi")[[2]]
+  )
+  expect_warning(tidy(conf.levl = 0.5), class = "ergodic_unused")
+  expect_output(print(fit, digits = 7), format(coef(fit)[[1]], digits = 7))
+})
+
+test_that("fitted values and residuals are lm's under flat priors", {
+  prior <- list(mu = prior_flat(), delta = prior_flat())
+  rows <- math_scores[c(40:59, 1:39), ]
+  rows$score[3] <- NA
+  two <- gibbs_compare(score ~ school, rows, prior = prior, quiet = TRUE)
+  least_squares <- lm(score ~ school, rows)
+  expect_lt(max(abs(fitted(two) - fitted(least_squares))), 0.1)
+  expect_equal(fitted(two) + residuals(two), rows$score[-3])
+  expect_identical(sigma(two), coef(two, "sigma"))
+
+  air <- gibbs_mvnormal(airquality[1:2], quiet = TRUE)
+  expect_equal(unname(fitted(air)[7, ]), unname(coef(air, "theta")))
+  expect_identical(sum(is.na(residuals(air))), 40L)
+  for (mixture in list(em_mixture(faithful, 2), gibbs_mixture(faithful, 2))) {
+    expect_lt(max(abs(colMeans(residuals(mixture)))), 0.05)
+    expect_lt(sd(residuals(mixture)[, "eruptions"]), 0.4)
+  }
+})
+
+test_that("no method of stats gives NULL", {
+  fits <- list(fit, metropolis(\(x) -x^2, 0), em_mixture(faithful, 2))
+  for (one in fits) {
+    for (f in c(fitted, resid, sigma, deviance, df.residual, weights)) {
+      expect_gt(length(tryCatch(f(one), ergodic_error = identity)), 0)
+    }
+    expect_refusal(model.frame(one), "has no")
+  }
+})
+
 test_that("update changes arguments, formulas and unnamed starts", {
   two <- gibbs_compare(score ~ school, data = math_scores, thin = 2, seed = 1)
   expect_identical(
@@ -78,7 +122,7 @@ test_that("a fit shows no progress inside knitr", {
   skip_if_not_installed("knitr")
   withr::local_options(knitr.in.progress = TRUE)
   controls <- list(warmup = 0, thin = 1, draws = 10, quiet = FALSE)
-  report <- progress_reporter(0, controls, environment())
+  report <- progress_reporter(0, 10, controls, environment())
   environment(report)$began <- -10
   expect_silent(report(5))
 })

@@ -182,7 +182,7 @@ test_that("starts that lead to a poor mode earn a warning", {
     gibbs_mixture(y, 2, init = list(theta = theta), seed = 1)
   }
   expect_no_warning(from(c(4, 100)))
-  expect_warning(from(c(0, 8)), "far worse")
+  expect_warning(from(c(0, 8)), "never reached a mode")
   expect_no_warning(gibbs_mixture(
     faithful$eruptions, 2, list(Sigma = prior_fixed(0.5)),
     init = list(theta = c(2, 4.3)), seed = 1
@@ -190,4 +190,22 @@ test_that("starts that lead to a poor mode earn a warning", {
   starts <- list(theta = as.matrix(iris[c(1, 51, 101), 1:4]))
   fit <- short_run(gibbs_mixture(iris[1:4], 3, init = starts, seed = 1))
   expect_lt(abs(coef(fit, "theta[1,Sepal.Length]") - 5), 0.1)
+})
+
+test_that("far outliers blend no labels, under any prior", {
+  z <- qnorm(ppoints(100))
+  known <- list(Sigma = prior_fixed(1))
+  for (prior in list(known, c(known, list(theta = prior_normal(5, 100))))) {
+    fit <- gibbs_mixture(c(z, z + 10, -30, 40), 2, prior, seed = 1)
+    expect_equal(coef(fit, "theta"), c(-0.297, 10.297), tolerance = 0.002,
+                 ignore_attr = TRUE)
+  }
+})
+
+test_that("a rival mode of equal height is told of, however few the chains", {
+  z <- qnorm(ppoints(100))
+  run <- \(...) gibbs_mixture(c(z - 10, z, z + 10), 2, seed = 1, ...)
+  expect_warning(run(), "different modes")
+  expect_warning(fit <- run(chains = 1), "never reached a mode")
+  expect_false(generics::glance(fit)$converged)
 })

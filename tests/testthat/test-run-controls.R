@@ -83,7 +83,7 @@ test_that("a run that would not fit in memory is refused", {
 test_that("damaged states and inputs are errors, not crashes", {
   fit <- gibbs_normal(midge, seed = 1)
   again <- function(model = fit$model, chain = fit$chains[[1]]) {
-    run_chains(model, list(chain), fit$controls)
+    run_threads(model, list(chain), fit$controls, last = 4000)
   }
   damage <- function(x, ...) utils::modifyList(x, list(...))
   expect_error(again(chain = damage(fit$chains[[1]], state = 1)), "damaged")

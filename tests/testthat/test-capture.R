@@ -43,9 +43,43 @@ test_that("data too deep to copy cost the fit only its extension", {
 
 test_that("a copy leaves out what the function does not read", {
   local_globals(x = runif(1e5), total = runif(1e5), other = runif(1e5))
-  f <- utils::removeSource(in_global(function(x) {
+  f <- in_global(function(x) {
     total <- sum(x)
     total
-  }))
+  })
   expect_lt(length(serialize(capture_globals(f), NULL)), 1e5)
+})
+
+test_that("names are read by R's rules of scope", {
+  reads <- function(f) {
+    columns <- \(name, is_own) if (name == "d") "column"
+    sort(outside_names(f, columns)$values)
+  }
+  expect_identical(reads(\(x) d$field + x@slot + stats::sd(x)), "d")
+  expect_identical(reads(\(x) sapply(x, \(y, z = y) z + d[["y"]])), "d")
+  expect_identical(reads(\(x) with(d, column + free)), c("d", "free"))
+  expect_identical(reads(\(x) lm(column ~ free, data = d)), c("d", "free"))
+  expect_identical(reads(\(x) get("named") + nchar("text")), "named")
+  expect_identical(reads(function(x) {
+    early <- early + 1
+    if (x > 0) maybe <- 1
+    if (x > 1) both <- 1 else both <- 2
+    if (x > 2) stop() else rest <- 1
+    for (i in 1:2) looped <- i
+    part[1] <- early + maybe + both + rest + looped
+  }), c("early", "maybe", "part"))
+  long <- str2lang(paste0("a", 1:3000, collapse = " + "))
+  expect_length(outside_names(long)$values, 3000)
+})
+
+test_that("methods come along for the classes and generics in use", {
+  local_globals(
+    log.wing = in_global(\(x, ...) 7), log.post.other = in_global(\(x) 8),
+    mean.made = in_global(\(x, ...) 2)
+  )
+  f <- in_global(\(x) log(x) + mean(structure(1, class = "made")))
+  copy <- capture_globals(list(f = f, x = structure(1, class = "wing")))
+  local_globals(log.wing = NULL, mean.made = NULL, log.post.other = NULL)
+  expect_identical(copy$f(copy$x), 9)
+  expect_null(get0("log.post.other", environment(copy$f)))
 })

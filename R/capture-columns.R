@@ -1,0 +1,137 @@
+# A translated density without the columns that it never reads. Code can pick a
+# column in endless ways, so they are found by trial: a column is unread if the
+# translation is the same when it is blank.
+
+# How many times `f` is called, and translated, before the rest are kept.
+most_trials <- c(value = 200, program = 30)
+
+# Returns `f` and `args` as copies, and whether any column is now `blank`.
+capture_translated <- function(density, program) {
+  state <- new_capture(given_arguments(density, names(density$init)))
+  user <- capture_globals(density[c("f", "args")], state)
+  args <- list2env(user$args)
+  homes <- c(list(args = args), as.list(state$mirrors))
+  held <- Map(homes, names(homes) %in% state$whole, f = function(home, whole) {
+    values <- mget(setdiff(names(home), "..."), home)
+    if (whole) values else Filter(has_columns, values)
+  })
+  if (all(lengths(held) == 0)) {
+    return(c(user, blank = FALSE))
+  }
+  with_data <- function(data) {
+    Map(list2env, data, homes)
+    list(f = user$f, args = mget(as.character(names(user$args)), args))
+  }
+  same_value <- value_trial(with_data, held, density$init)
+  same_program <- limit_trials("program", function(data) {
+    user <- with_data(data)
+    identical(program, quietly(
+      translate_density(user$f, user$args, density$init, density$log)
+    ))
+  })
+  pare <- function(works) {
+    pare_within(held, works, blanks = names(homes) %in% state$whole)
+  }
+  # Values are quick to compare, but they see only one branch.
+  lean <- pare(same_value)
+  if (!identical(lean, held) && !same_program(lean)) lean <- pare(same_program)
+  c(with_data(lean), blank = !identical(lean, held))
+}
+
+# What the user's functions get as arguments, where `names` are the parameters'.
+given_arguments <- function(user, names) {
+  first <- if (is.function(user$f)) utils::head(names(formals(user$f)), 1)
+  point <- rlang::rep_named(as.character(names), 0)
+  c(user$args, rlang::rep_named(as.character(first), list(point)))
+}
+
+limit_trials <- function(kind, trial) {
+  left <- most_trials[[kind]]
+  function(data) (left <<- left - 1) >= 0 && trial(data)
+}
+
+# A zero would hide the column that it multiplies, so the point is moved.
+value_trial <- function(with_data, held, init) {
+  value <- function(data, x) {
+    user <- with_data(data)
+    quietly(callback_function(new_callback(user$f, user$args, names(x)))(x))
+  }
+  point <- init + (abs(init) + 0.01) * sin(seq_along(init))^2 / 100
+  right <- value(held, point)
+  if (!is_number(right)) right <- value(held, point <- init)
+  limit_trials("value", \(data) identical(value(data, point), right))
+}
+
+has_columns <- function(x) {
+  typeof(x) == "list" || is.matrix(x) && !is.null(colnames(x))
+}
+
+# Pares each element of a list. `works(x)` says whether `x` will do for it.
+pare_within <- function(x, works, blanks = rep(TRUE, length(x))) {
+  for (i in which(vapply(unclass(x), has_columns, TRUE))) {
+    pare <- if (blanks[i]) pare_columns else pare_within
+    x <- set_parts(x, i, list(pare(.subset2(x, i), function(part) {
+      works(set_parts(x, i, list(part)))
+    })))
+  }
+  x
+}
+
+# Blanks as many columns as will do, by halving each lot that won't.
+pare_columns <- function(x, works) {
+  lots <- column_lots(x)
+  while (length(lots) > 0) {
+    lot <- lots[[1]]
+    lots <- lots[-1]
+    if (works(blank_columns(x, lot))) {
+      x <- blank_columns(x, lot)
+    } else if (length(lot) > 1) {
+      lots <- c(lots, split(lot, seq_along(lot) > length(lot) / 2))
+    }
+  }
+  if (is.list(x) && !is_series(x)) pare_within(x, works) else x
+}
+
+# A list of tables, or of many vectors, holds groups of rows and not columns.
+is_series <- function(x) {
+  is_table_list(x) || is.list(x) && !is.data.frame(x) && length(x) > 50
+}
+
+is_table_list <- function(x) {
+  rlang::is_bare_list(x) && length(x) > 1 && all(vapply(x, is.list, TRUE)) &&
+    length(unique(lapply(x, names))) == 1 && !is.null(names(x[[1]]))
+}
+
+# Text is the likeliest to be both private and unread, so it is tried first.
+# Column zero is the rows' names.
+column_lots <- function(x) {
+  if (is_table_list(x)) {
+    return(column_lots(x[[1]]))
+  }
+  if (is.matrix(x) || is_series(x)) {
+    return(if (is.atomic(x)) list(seq_len(ncol(x))))
+  }
+  data <- which(!vapply(unclass(x), \(y) is.function(y) || is.null(y), TRUE))
+  text <- vapply(unclass(x)[data], \(y) is.character(y) || is.factor(y), TRUE)
+  named <- is.character(attr(x, "row.names"))
+  unname(c(if (named) list(0), rev(split(unname(data), text))))
+}
+
+# A sequence keeps a table's shape, and is saved in a few bytes.
+blank_columns <- function(x, at) {
+  if (is_table_list(x)) {
+    return(lapply(x, blank_columns, at))
+  }
+  if (is.atomic(x)) {
+    x[, at] <- NA
+    return(x)
+  }
+  if (identical(at, 0)) {
+    return(`attr<-`(x, "row.names", .set_row_names(nrow(x))))
+  }
+  set_parts(x, at, list(if (is.data.frame(x)) seq_len(nrow(x)) else NA))
+}
+
+set_parts <- function(x, at, parts) {
+  `oldClass<-`(replace(unclass(x), at, parts), oldClass(x))
+}
