@@ -20,7 +20,8 @@
 #'
 #' @param f A function whose first argument is a numeric vector of parameters,
 #'   and which returns one number.
-#' @param ... Data for `f`, by name.
+#' @param ... Data for `f`, by name. For `print()`, `most` is the most lines to
+#'   show.
 #' @param init A vector of parameters. Only its length and names are used.
 #' @return A function of `x`, the parameters, and `gradient`. It returns the
 #'   value of `f`, with the derivatives in a `"gradient"` attribute if
@@ -56,7 +57,7 @@ compiled_function <- function(program, density) {
   force(density)
   # The function may be saved, and another version numbers operations anew.
   version <- getNamespaceVersion("ergodic")
-  function(x, gradient = FALSE) {
+  compiled <- function(x, gradient = FALSE) {
     if (version != getNamespaceVersion("ergodic")) {
       abort("This density is from ergodic {version}. Compile it again.")
     }
@@ -64,6 +65,29 @@ compiled_function <- function(program, density) {
     evaluate_program(program, x, check_flag(gradient)) %||%
       value_by_r(density, x, gradient)
   }
+  structure(compiled, class = c("ergodic_density", "function"))
+}
+
+#' @rdname compile_density
+#' @param x A result of `compile_density()`.
+#' @param graph Whether to show the operations: as they were `"traced"` from
+#'   `f`, or as they were then `"optimised"`. Each line names the numbers that it
+#'   computes, such as `%3 <20>` for twenty of them, and the code they came from.
+#' @export
+print.ergodic_density <- function(x, graph = c("none", "traced", "optimised"),
+                                  ...) {
+  graph <- check_choice(graph, c("none", "traced", "optimised"))
+  density <- environment(x)$density
+  if (graph == "none") {
+    writeLines(cli::pluralize(
+      "A compiled density of {length(density$init)} parameter{?s}."
+    ))
+    writeLines("Show its operations with print(x, graph = \"optimised\").")
+  } else {
+    traced <- trace_density(density$f, density$args, density$init)
+    print(if (graph == "traced") traced else optimise_graph(traced), ...)
+  }
+  invisible(x)
 }
 
 as_parameters <- function(x, init) {

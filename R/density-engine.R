@@ -19,10 +19,11 @@ fit_density <- function(density, engine, with_engine, controls, call) {
   }
   program <- tryCatch(
     translate_density(density$f, density$args, density$init, density$log),
-    ergodic_refusal = identity
+    ergodic_refusal = identity, ergodic_bug = identity
   )
-  if (inherits(program, "ergodic_refusal")) {
+  if (inherits(program, "error")) {
     if (engine == "compiled") abort_untranslated(program)
+    if (inherits(program, "ergodic_bug")) warn_bug(program)
     return(fit_with(NULL, paste0(
       "because `", format_label(program$expression), "` involves ",
       program$reason
@@ -45,9 +46,17 @@ abort_untranslated <- function(refusal) {
       x = "{.code {refusal$expression}} involves {refusal$reason}.",
       i = "{.code vignette(\"densities\")} says what translates."
     ),
-    class = "ergodic_refusal",
+    class = class(refusal)[1],
     reason = refusal$reason, expression = refusal$expression
   )
+}
+
+warn_bug <- function(bug) {
+  warn(class = "ergodic_bug", c(
+    "Running {.arg f} through R, because {.code {bug$expression}} met
+     {bug$reason}.",
+    i = "Your code is not at fault. Please report this."
+  ))
 }
 
 model_program <- function(model) {
@@ -87,6 +96,25 @@ check_translation <- function(fit) {
   withr::with_preserve_seed(check_against_r(
     fit$model, seen$points[rows, , drop = FALSE], seen$values[rows]
   ))
+  if (!fit$interrupted) withr::with_seed(1, check_rejections(fit$model, seen))
+}
+
+# A density that is wrongly zero leaves no draw there, so the points beyond the
+# draws at which the program gives zero are tried in R.
+check_rejections <- function(model, seen) {
+  points <- t(seen$points)
+  reach <- apply(points, 1, \(x) diff(range(x))) %o% rep(1, 64)
+  tried <- points[, sample(ncol(points), 64, TRUE), drop = FALSE] +
+    reach * stats::rnorm(length(reach)) * rep(2^-(0:7), each = nrow(points))
+  inside <- tried >= model$density$lower & tried <= model$density$upper
+  tried <- tried[, colSums(!inside) == 0, drop = FALSE]
+  found <- .Call(C_evaluate_program, model_program(model), tried, FALSE)
+  log_density <- density_function(model)
+  for (i in utils::head(which(found$ok & !is.finite(found$value)), 8)) {
+    if (isTRUE(log_density(tried[, i]) > min(seen$values) - 20)) {
+      abort_mismatch(model, tried[, i])
+    }
+  }
 }
 
 engine_line <- function(fit) {

@@ -47,3 +47,10 @@ format_range <- function(low, high) {
   digits <- min(max(4, 3 + offset[is.finite(offset)]), 15)
   paste(format_number(low, digits), "to", format_number(high, digits))
 }
+
+# The start of some code, on one line.
+shorten_code <- function(code) {
+  lines <- deparse(code, nlines = 2)
+  start <- strtrim(lines[1], 60)
+  if (identical(start, lines)) start else paste(start, "...")
+}

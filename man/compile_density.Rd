@@ -2,17 +2,27 @@
 % Please edit documentation in R/compile-density.R
 \name{compile_density}
 \alias{compile_density}
+\alias{print.ergodic_density}
 \title{Compile a log density}
 \usage{
 compile_density(f, ..., init)
+
+\method{print}{ergodic_density}(x, graph = c("none", "traced", "optimised"), ...)
 }
 \arguments{
 \item{f}{A function whose first argument is a numeric vector of parameters,
 and which returns one number.}
 
-\item{...}{Data for \code{f}, by name.}
+\item{...}{Data for \code{f}, by name. For \code{print()}, \code{most} is the most lines to
+show.}
 
 \item{init}{A vector of parameters. Only its length and names are used.}
+
+\item{x}{A result of \code{compile_density()}.}
+
+\item{graph}{Whether to show the operations: as they were \code{"traced"} from
+\code{f}, or as they were then \code{"optimised"}. Each line names the numbers that it
+computes, such as \verb{\%3 <20>} for twenty of them, and the code they came from.}
 }
 \value{
 A function of \code{x}, the parameters, and \code{gradient}. It returns the

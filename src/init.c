@@ -36,6 +36,8 @@ const kernel *const all_kernels[] = {
 SEXP r_shift_point(SEXP list);
 SEXP r_slices(SEXP array, SEXP positions, SEXP count);
 SEXP r_interleave(SEXP parts, SEXP count);
+SEXP r_lower(SEXP list, SEXP settings);
+SEXP r_needed_nodes(SEXP list);
 SEXP r_log_densities(SEXP list);
 SEXP r_fit_pieces(SEXP list);
 SEXP r_quantiles(SEXP table, SEXP probabilities);
@@ -48,7 +50,7 @@ SEXP r_mvnormal_log_density(SEXP list);
 SEXP r_mvnormal_complete(SEXP list);
 SEXP r_mvnormal_spread(SEXP list);
 SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient);
-SEXP r_describe_machine(void);
+SEXP r_measure_program(SEXP list);
 SEXP r_streams(SEXP seed, SEXP count);
 SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters);
 SEXP r_observations(SEXP saved, SEXP groups);
@@ -60,6 +62,8 @@ static const R_CallMethodDef routines[] = {
   {"shift_point", (DL_FUNC)(void (*)(void))r_shift_point, 1},
   {"slices", (DL_FUNC)(void (*)(void))r_slices, 3},
   {"interleave", (DL_FUNC)(void (*)(void))r_interleave, 2},
+  {"lower", (DL_FUNC)(void (*)(void))r_lower, 2},
+  {"needed_nodes", (DL_FUNC)(void (*)(void))r_needed_nodes, 1},
   {"log_densities", (DL_FUNC)(void (*)(void))r_log_densities, 1},
   {"fit_pieces", (DL_FUNC)(void (*)(void))r_fit_pieces, 1},
   {"quantiles", (DL_FUNC)(void (*)(void))r_quantiles, 2},
@@ -72,7 +76,7 @@ static const R_CallMethodDef routines[] = {
   {"mvnormal_complete", (DL_FUNC)(void (*)(void))r_mvnormal_complete, 1},
   {"mvnormal_spread", (DL_FUNC)(void (*)(void))r_mvnormal_spread, 1},
   {"evaluate_program", (DL_FUNC)(void (*)(void))r_evaluate_program, 3},
-  {"describe_machine", (DL_FUNC)(void (*)(void))r_describe_machine, 0},
+  {"measure_program", (DL_FUNC)(void (*)(void))r_measure_program, 1},
   {"streams", (DL_FUNC)(void (*)(void))r_streams, 2},
   {"variates", (DL_FUNC)(void (*)(void))r_variates, 4},
   {"observations", (DL_FUNC)(void (*)(void))r_observations, 2},

@@ -1,10 +1,10 @@
 #include "r/program.h"
 
-#include "chain/inputs.h"
-#include "density/operations.h"
-#include "density/program.h"
+#include <string.h>
 
-/* The elements of a program, in the order of assemble_program(). */
+#include "r/values.h"
+
+/* A program as an R list. */
 enum { HEADER, CODE, STEPS, INDICES, CONSTANTS, ELEMENT_COUNT };
 enum { DIM, CELLS, ACTIVE, RESULT, HEADER_LENGTH };
 
@@ -45,10 +45,15 @@ static bool unpack(SEXP list, program *p) {
   return program_is_valid(p);
 }
 
-target program_target(SEXP list, size_t dim, bool gradient) {
+static program *unpack_valid(SEXP list) {
   program *p = (program *)R_alloc(1, sizeof(program));
   if (!unpack(list, p))
     Rf_error("The translated density is damaged.");
+  return p;
+}
+
+target program_target(SEXP list, size_t dim, bool gradient) {
+  program *p = unpack_valid(list);
   if (p->dim != dim)
     Rf_error("The translated density has another number of parameters.");
   p->scratch = program_scratch(p);
@@ -79,25 +84,40 @@ SEXP r_evaluate_program(SEXP list, SEXP x, SEXP gradient) {
   return result;
 }
 
-static SEXP strings(const char *const *names, int count) {
-  SEXP result = PROTECT(Rf_allocVector(STRSXP, count));
-  for (int i = 0; i < count; i++)
-    SET_STRING_ELT(result, i, Rf_mkChar(names[i]));
-  UNPROTECT(1);
-  return result;
+static void set_numbers(SEXP list, int element, const void *x, size_t bytes) {
+  const R_xlen_t count = (R_xlen_t)(bytes / sizeof(int32_t));
+  SEXP copy = SET_VECTOR_ELT(list, element, Rf_allocVector(INTSXP, count));
+  if (bytes > 0)
+    memcpy(INTEGER(copy), x, bytes);
 }
 
-/* What the assembler must know of the machine. */
-SEXP r_describe_machine(void) {
-#define NAME(name, ...) #name,
-  const char *const operations[] = {ALL_OPERATIONS(NAME)};
-  const char *const kinds[] = {KINDS(NAME)};
-  const char *names[] = {"operations", "kinds", "lanes", "block", ""};
-  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
-  SET_VECTOR_ELT(result, 0, strings(operations, OPERATION_COUNT));
-  SET_VECTOR_ELT(result, 1, strings(kinds, KIND_COUNT));
-  SET_VECTOR_ELT(result, 2, Rf_ScalarInteger(MAX_LANES));
-  SET_VECTOR_ELT(result, 3, Rf_ScalarInteger(BLOCK_LENGTH));
+SEXP pack_program(const program *p) {
+  const char *names[] = {"header", "code", "steps", "indices", "constants", ""};
+  SEXP list = PROTECT(Rf_mkNamed(VECSXP, names));
+  const int32_t header[] = {(int32_t)p->dim, (int32_t)p->cells,
+                            (int32_t)p->active, p->result};
+  set_numbers(list, HEADER, header, sizeof header);
+  set_numbers(list, CODE, p->code, p->code_count * sizeof(instruction));
+  set_numbers(list, STEPS, p->steps, p->step_count * sizeof(step));
+  set_numbers(list, INDICES, p->indices, p->index_count * sizeof(int32_t));
+  SEXP constants = new_long_reals((R_xlen_t)p->constant_count);
+  memcpy(REAL(SET_VECTOR_ELT(list, CONSTANTS, constants)),
+         p->constants_end - p->constant_count,
+         p->constant_count * sizeof(double));
   UNPROTECT(1);
+  return list;
+}
+
+/* How much work a program is. */
+SEXP r_measure_program(SEXP list) {
+  const program *p = unpack_valid(list);
+  size_t fused = 0;
+  for (size_t i = 0; i < p->code_count; i++)
+    fused += p->code[i].fused != 0;
+  const char *names[] = {"instructions", "steps", "fused", "active_cells", ""};
+  const size_t counts[] = {p->code_count, p->step_count, fused, p->active};
+  SEXP result = Rf_mkNamed(REALSXP, names);
+  for (int i = 0; i < 4; i++)
+    REAL(result)[i] = (double)counts[i];
   return result;
 }

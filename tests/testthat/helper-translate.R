@@ -21,24 +21,27 @@ same_value <- function(ours, theirs, tolerance = 1e-9) {
   abs(ours - theirs) <= tolerance * max(1, abs(theirs))
 }
 
-# Central differences, with NA wherever f has a kink or an edge nearby.
+# Central differences, with NA wherever f has a kink or an edge nearby. The
+# attribute `noise` is what the rounding of f's values can do to them.
 differences <- function(f, x, h = 1e-6) {
   at <- function(x) c(f(x), NA)[1]
   centre <- at(x)
-  vapply(seq_along(x), function(i) {
+  noise <- 8 * .Machine$double.eps * abs(centre) / h
+  slopes <- vapply(seq_along(x), function(i) {
     step <- replace(0 * x, i, h)
     up <- (at(x + step) - centre) / h
     down <- (centre - at(x - step)) / h
-    smooth <- abs(up - down) < 1e-3 * max(1, abs(up)) && abs(centre) < 1e5
+    smooth <- abs(up - down) < 1e-3 * max(1, abs(up)) + noise
     if (isTRUE(smooth)) (up + down) / 2 else NA_real_
   }, 0)
+  structure(slopes, noise = noise)
 }
 
 same_gradient <- function(program, f, x) {
   slopes <- differences(f, x)
   ours <- attr(ergodic:::evaluate_program(program, x, TRUE), "gradient")
-  close <- abs(ours - slopes) <= 1e-4 * pmax(1, abs(slopes))
-  all(is.na(slopes) | close %in% TRUE)
+  allowed <- 1e-4 * pmax(1, abs(slopes)) + attr(slopes, "noise")
+  all(is.na(slopes) | (abs(ours - slopes) <= allowed) %in% TRUE)
 }
 
 # Expects R's value at each point, and its gradient at the first.
@@ -100,26 +103,51 @@ translation_fault <- function(f) {
   init <- c(a = 0, b = 0, c = 0, d = 0)
   tryCatch(
     {
-      program <- ergodic:::translate_density(f, list(), init)
-      faults <- lapply(1:6, function(i) {
-        fault_at(program, f, init + stats::rnorm(4), gradient = i == 1)
+      graph <- ergodic:::trace_density(f, list(), init)
+      passes <- ergodic:::graph_passes()
+      # All the passes, and then some of them in any order.
+      programs <- lapply(
+        list(passes, sample(passes, sample(0:3, 1))),
+        \(passes) ergodic:::lower_graph(ergodic:::optimise_graph(graph, passes))
+      )
+      faults <- lapply(1:8, function(i) {
+        x <- init + stats::rnorm(4)
+        fault_at(programs[[1 + (i > 6)]], f, x, gradient = i %in% c(1, 7))
       })
       unlist(faults)[1]
     },
-    ergodic_refusal = function(x) structure("refused", reason = x$reason)
+    ergodic_refusal = function(x) structure("refused", reason = x$reason),
+    ergodic_bug = conditionMessage
   )
 }
 
 fault_at <- function(program, f, x, gradient) {
   in_r <- function(x) value_in_r(f, x)
   ours <- ergodic:::evaluate_program(program, x)
-  # The program may leave to R a sort or an index that involves NaN.
-  declined <- is.null(ours) && grepl("sort[(]|\\[1 [+] [(]", deparse1(body(f)))
+  declined <- is.null(ours) && meets_odd_index(f, x)
   if (!declined && is_stable_mismatch(ours, f, x)) {
     paste("value at", deparse1(x, control = "exact"))
   } else if (gradient && !is.null(ours) && !same_gradient(program, in_r, x)) {
     paste("gradient at", deparse1(x, control = "exact"))
   }
+}
+
+# The program may leave to R a sort of NaN, or an index that is not a position.
+meets_odd_index <- function(f, x) {
+  met <- FALSE
+  watchers <- list(
+    sort = function(x, ...) {
+      met <<- met || anyNA(x)
+      sort(x, ...)
+    },
+    `+` = function(a, b) {
+      met <<- met || identical(a, 1) && is.logical(b) && anyNA(b)
+      if (missing(b)) a else a + b
+    }
+  )
+  environment(f) <- list2env(watchers, parent = environment(f))
+  value_in_r(f, x)
+  met
 }
 
 # A difference counts unless R's own value turns on the last few digits of the
@@ -155,3 +183,5 @@ with_rounding_errors <- function(f) {
   environment(f) <- list2env(blurred, parent = environment(f))
   f
 }
+
+measure <- function(program) .Call(ergodic:::C_measure_program, program)

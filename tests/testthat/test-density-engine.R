@@ -21,10 +21,10 @@ test_that("what can't be translated runs through R, and the fit says why", {
 })
 
 test_that("a translation that disagrees with R is run again through R", {
-  for (wrong in list(\(x) -x^2, \(x) -x^2 / 2 - (x > 2.5), \(x) {
-    stopifnot(x < 2.5)
-    -x^2 / 2
-  })) {
+  for (wrong in list(
+    \(x) -x^2, \(x) -x^2 / 2 - (x > 2.5), \(x) if (x > 1) -Inf else -x^2 / 2,
+    \(x) if (x > 2.5) stop() else -x^2 / 2
+  )) {
     density <- c(
       as_density(\(x) -x^2 / 2, list(), 0.5),
       list(starts = list(0.5), lower = -Inf, upper = Inf)
