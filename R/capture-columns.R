@@ -1,22 +1,49 @@
-# A translated density without the columns that it never reads. Code can pick a
-# column in endless ways, so they are found by trial: a column is unread if the
-# translation is the same when it is blank.
+# Copies of a user's functions without the columns that they never read.
 
+# `user` holds functions, and `args` for them. Returns a copy, and notes in the
+# `state` whether any column is now blank.
+capture_user <- function(user, state) {
+  user <- capture_globals(user, state)
+  # Dots hand data on under any name.
+  if (!is.null(user$args) && !"..." %in% state$whole) {
+    user$args <- keep_named_fields(user$args, state)
+  }
+  user
+}
+
+# Of each of the variables that code reads only as in `d$y`, just those fields.
+keep_named_fields <- function(variables, state) {
+  named <- setdiff(names(state$fields), state$whole)
+  for (name in intersect(names(variables), named)) {
+    x <- variables[[name]]
+    if (!rlang::is_bare_list(x) && !is.data.frame(x)) next
+    # `$` matches the start of a name.
+    fields <- unique(state$fields[names(state$fields) == name])
+    read <- Reduce(`|`, lapply(fields, startsWith, x = rlang::names2(x)))
+    variables[[name]] <- strip_table(blank_parts(x, which(!read)))
+    state$blank <- state$blank || !all(read)
+  }
+  variables
+}
+
+# Code can pick a column in endless other ways. A translated density's are found
+# by trial: a column is unread if the translation is the same without it.
+#
 # How many times `f` is called, and translated, before the rest are kept.
 most_trials <- c(value = 200, program = 30)
 
 # Returns `f` and `args` as copies, and whether any column is now `blank`.
 capture_translated <- function(density, program) {
   state <- new_capture(given_arguments(density, names(density$init)))
-  user <- capture_globals(density[c("f", "args")], state)
+  user <- capture_user(density[c("f", "args")], state)
   args <- list2env(user$args)
   homes <- c(list(args = args), as.list(state$mirrors))
-  held <- Map(homes, names(homes) %in% state$whole, f = function(home, whole) {
+  held <- Map(homes, names(homes) %in% state$environments, f = function(home, whole) {
     values <- mget(setdiff(names(home), "..."), home)
     if (whole) values else Filter(has_columns, values)
   })
   if (all(lengths(held) == 0)) {
-    return(c(user, blank = FALSE))
+    return(c(user, blank = state$blank))
   }
   with_data <- function(data) {
     Map(list2env, data, homes)
@@ -30,12 +57,12 @@ capture_translated <- function(density, program) {
     ))
   })
   pare <- function(works) {
-    pare_within(held, works, blanks = names(homes) %in% state$whole)
+    pare_within(held, works, blanks = names(homes) %in% state$environments)
   }
   # Values are quick to compare, but they see only one branch.
   lean <- pare(same_value)
   if (!identical(lean, held) && !same_program(lean)) lean <- pare(same_program)
-  c(with_data(lean), blank = !identical(lean, held))
+  c(with_data(lean), blank = state$blank || !identical(lean, held))
 }
 
 # What the user's functions get as arguments, where `names` are the parameters'.
@@ -63,7 +90,7 @@ value_trial <- function(with_data, held, init) {
 }
 
 has_columns <- function(x) {
-  typeof(x) == "list" || is.matrix(x) && !is.null(colnames(x))
+  typeof(x) == "list" || is.atomic(x) && !is.null(c(dimnames(x), names(x)))
 }
 
 # Pares each element of a list. `works(x)` says whether `x` will do for it.
@@ -103,32 +130,50 @@ is_table_list <- function(x) {
 }
 
 # Text is the likeliest to be both private and unread, so it is tried first.
-# Column zero is the rows' names.
+# Column zero stands for the rows' names, and a table's other attributes.
 column_lots <- function(x) {
   if (is_table_list(x)) {
     return(column_lots(x[[1]]))
   }
-  if (is.matrix(x) || is_series(x)) {
-    return(if (is.atomic(x)) list(seq_len(ncol(x))))
+  labels <- if (!identical(strip_table(x), x)) list(0)
+  if (is.atomic(x) || is_series(x)) {
+    return(c(labels, if (is.matrix(x) && is.atomic(x)) list(seq_len(ncol(x)))))
   }
   data <- which(!vapply(unclass(x), \(y) is.function(y) || is.null(y), TRUE))
   text <- vapply(unclass(x)[data], \(y) is.character(y) || is.factor(y), TRUE)
-  named <- is.character(attr(x, "row.names"))
-  unname(c(if (named) list(0), rev(split(unname(data), text))))
+  unname(c(labels, rev(split(unname(data), text))))
 }
 
-# A sequence keeps a table's shape, and is saved in a few bytes.
+strip_table <- function(x) {
+  if (is.data.frame(x)) {
+    return(structure(
+      lapply(x, identity),
+      class = "data.frame", row.names = .set_row_names(nrow(x))
+    ))
+  }
+  labels <- rownames(x) %||% names(x)
+  if (is.atomic(x) && !is.object(x) && !are_positions(labels)) {
+    if (is.null(dim(x))) names(x) <- NULL else dimnames(x)[1] <- list(NULL)
+  }
+  x
+}
+
 blank_columns <- function(x, at) {
   if (is_table_list(x)) {
     return(lapply(x, blank_columns, at))
+  }
+  if (identical(at, 0)) {
+    return(strip_table(x))
   }
   if (is.atomic(x)) {
     x[, at] <- NA
     return(x)
   }
-  if (identical(at, 0)) {
-    return(`attr<-`(x, "row.names", .set_row_names(nrow(x))))
-  }
+  blank_parts(x, at)
+}
+
+# A sequence keeps a table's shape, and is saved in a few bytes.
+blank_parts <- function(x, at) {
   set_parts(x, at, list(if (is.data.frame(x)) seq_len(nrow(x)) else NA))
 }
 

@@ -28,7 +28,8 @@ has_state <- function(x) {
 captured_variables <- function(state) {
   copies <- unname(as.list(state$mirrors))
   copies <- unique(c(copies, lapply(copies, parent.env)))
-  do.call(c, lapply(Filter(Negate(is_shared), copies), function(copy) {
+  copies <- Filter(\(env) !is_shared(env) && !is_footing(env), copies)
+  do.call(c, lapply(copies, function(copy) {
     dots <- if ("..." %in% names(copy)) eval(quote(list(...)), copy)
     c(mget(setdiff(names(copy), "..."), copy), if (length(dots)) list(dots))
   }))

@@ -5,19 +5,26 @@
 # replaced    The variables that it assigns with `<<-`.
 # modified    Those that it assigns a part of, which changes an environment.
 # strings     Its text constants.
+# fields      For each variable that is read only as in `d$y`, those names.
+# whole       The variables, its own too, that are read in any other way.
 #
-# `columns(name, is_own)` gives the names within a variable, where they are
-# known, because `with(d, y)` reads no `y` outside if `d` has one.
-outside_names <- function(code, columns = function(name, is_own) NULL) {
+# `value_of(name, is_own)` gives a variable's value where that is known, because
+# `with(d, y)` reads no `y` outside if `d` has one.
+outside_names <- function(code, value_of = function(name, is_own) NULL) {
   found <- new.env(parent = emptyenv())
-  found$columns <- columns
+  found$value_of <- value_of
   if (is.function(code)) code <- call("function", formals(code), body(code))
   walk_code(code, character(), found)
   noted <- function(kind) unique(as.character(found[[kind]]))
   # A name that is computed is likely to be one of the strings.
   computed <- function(kind) if (length(noted(kind)) > 0) noted("strings")
+  if (any(noted("functions") %in% c("environment", "parent.env"))) {
+    note(found, "values", c(noted("strings"), noted("members")))
+  }
+  values <- union(noted("values"), computed("any_value"))
   list(
-    values = union(noted("values"), computed("any_value")),
+    values = union(values, noted("tables")), fields = found$fields,
+    whole = union(values, noted("own_values")),
     # R passes over a number when it looks for a function.
     functions = unique(c(
       noted("functions"), computed("any_function"),
@@ -75,6 +82,10 @@ walk_call <- function(code, own, found) {
     return(NULL)
   }
   note_use(found, "functions", name, own)
+  if (name == "[[" && length(code) == 3 && is.character(code[[3]])) {
+    walk_field(code, own, found)
+    return(NULL)
+  }
   walk_by_name(name, as.list(code)[-1], own, found)
 }
 
@@ -97,32 +108,48 @@ walk_by_name <- function(name, parts, own, found) {
     return(parts)
   }
   is_data <- vapply(parts, is.name, TRUE) & rlang::names2(parts) %in% "data"
-  is_data[1] <- is_data[1] || name %in% takes_columns
+  is_data[1] <- is_data[1] || name %in% c(takes_columns, "[")
   walk_arguments(parts[!is_data], c(own, masked), found)
   parts[is_data]
 }
 
 takes_function <- c(
   "do.call", "match.fun", "sapply", "vapply", "lapply", "apply", "tapply",
-  "mapply", "Map", "Reduce", "Filter", "outer", "sweep", "Vectorize"
+  "mapply", "Map", "Reduce", "Filter", "outer", "sweep", "Vectorize",
+  "integrate"
 )
 
-takes_columns <- c("with", "within", "subset", "transform")
+takes_columns <- c(
+  "with", "within", "subset", "transform", "filter", "mutate", "summarise",
+  "summarize", "pull"
+)
 
 masked_names <- function(name, parts, own, found) {
   is_formula <- function(part) is.call(part) && identical(part[[1]], quote(`~`))
-  tables <- if (name %in% takes_columns) {
-    joined_variables(parts[1][[1]])
+  table <- function(code) known_table(code, own, found)
+  if (name %in% takes_columns) {
+    names(table(parts[1][[1]]))
+  } else if (name == "[" && inherits(table(parts[[1]]), "data.table")) {
+    names(table(parts[[1]]))
   } else if (length(parts) > 1 && is_formula(parts[[1]])) {
-    joined_variables(parts[["data"]] %||% parts[[2]])
+    names(table(parts[["data"]] %||% parts[[2]]))
   }
-  unlist(lapply(tables, \(table) found$columns(table, table %in% own)))
 }
 
-# The variables in `d` or `as.list(c(p, d))`, all of whose names are kept.
-joined_variables <- function(code) {
-  whole <- all(setdiff(all.names(code), all.vars(code)) %in% c("as.list", "c"))
-  if (whole) all.vars(code)
+# The value of code such as `d`, `study$d` or `as.list(c(p, d))`, if known.
+known_table <- function(code, own, found) {
+  if (is.name(code)) {
+    name <- as.character(code)
+    return(if (nzchar(name)) found$value_of(name, name %in% own))
+  }
+  if (rlang::is_call(code, "$")) {
+    table <- known_table(code[[2]], own, found)
+    return(if (is.list(table)) .subset2(table, as.character(code[[3]])))
+  }
+  if (rlang::is_call(code, c("as.list", "c"))) {
+    parts <- lapply(unname(as.list(code)[-1]), known_table, own, found)
+    rlang::rep_named(as.character(unlist(lapply(parts, names))), 0)
+  }
 }
 
 walk_in_turn <- function(parts, own, found) {
@@ -161,14 +188,22 @@ walk_if <- function(code, own, found) {
 }
 
 walk_function <- function(code, own, found) {
-  inner <- walk_code(code[[3]], c(own, names(code[[2]])), found)
+  inner <- c(own, names(code[[2]]))
   walk_arguments(as.list(code[[2]]), inner, found)
+  walk_code(code[[3]], inner, found)
   own
 }
 
 walk_field <- function(code, own, found) {
   note(found, "functions", as.character(code[[1]]))
-  walk_code(code[[2]], own, found)
+  note(found, "members", as.character(code[[3]])[1])
+  if (!is.name(code[[2]])) {
+    return(walk_code(code[[2]], own, found))
+  }
+  name <- as.character(code[[2]])
+  note(found, "fields", rlang::set_names(as.character(code[[3]])[1], name))
+  note(found, "tables", setdiff(name, own))
+  own
 }
 
 walk_statements <- function(code, own, found) {
@@ -176,10 +211,16 @@ walk_statements <- function(code, own, found) {
 }
 
 scope_rules <- list(
-  `{` = walk_statements, `while` = walk_statements, `repeat` = walk_statements,
+  `{` = walk_statements, `repeat` = walk_statements,
+  # The body of a loop may never run.
+  `while` = function(code, own, found) {
+    walk_statements(code, own, found)
+    own
+  },
   `for` = function(code, own, found) {
-    own <- walk_code(code[[3]], own, found)
-    walk_code(code[[4]], c(own, as.character(code[[2]])), found)
+    own <- c(walk_code(code[[3]], own, found), as.character(code[[2]]))
+    walk_code(code[[4]], own, found)
+    own
   },
   `<-` = walk_assignment, `=` = walk_assignment, `<<-` = walk_assignment,
   `if` = walk_if, `function` = walk_function,

@@ -71,8 +71,8 @@ compiled_function <- function(program, density) {
 #' @rdname compile_density
 #' @param x A result of `compile_density()`.
 #' @param graph Whether to show the operations: as they were `"traced"` from
-#'   `f`, or as they were then `"optimised"`. Each line names the numbers that it
-#'   computes, such as `%3 <20>` for twenty of them, and the code they came from.
+#'   `f`, or as they were then `"optimised"`. Each line names the numbers that
+#'   it computes, such as `%3 <20>` for twenty, and the code they came from.
 #' @export
 print.ergodic_density <- function(x, graph = c("none", "traced", "optimised"),
                                   ...) {

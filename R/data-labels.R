@@ -120,7 +120,7 @@ check_group_labels <- function(groups, values) {
 }
 
 # Numbers are labels if they are codes, or a few doses. Measurements show in
-# many fractions, or in means that follow them.
+# many fractions, in means that follow them, or in how they tie.
 check_not_measure <- function(groups, name) {
   numbers <- suppressWarnings(as.double(groups$labels))
   count <- length(numbers)
@@ -139,13 +139,30 @@ check_not_measure <- function(groups, name) {
   codes <- all(diff(numbers) %in% 1) && numbers[1] %in% 0:1
   trend <- quietly(stats::cor(rank(numbers), rank(groups$mean)))
   z <- atanh(min(abs(trend), 1)) * sqrt(count - 3)
-  if (count > 10 && !codes && isTRUE(z > 4.5)) {
+  finding <- if (isTRUE(z > 4.5)) {
+    "the groups' means follow its values"
+  } else if (ties_by_chance(numbers, groups$n)) {
+    "its values tie only as often as they would by chance"
+  }
+  if (count > 10 && !codes && !is.null(finding)) {
     warn(class = "ergodic_measure", c(
-      "The means of the {format_count(count)} groups follow the values of
-       {.arg {name}}, but this model ignores their order.",
+      "{.arg {name}} makes {format_count(count)} groups, but may be a
+       measurement: {finding}. This model ignores their order.",
       i = advice
     ))
   }
+}
+
+# A rounded measurement falls on the whole numbers in its range much as Poisson
+# counts do. Identifiers fill a range more evenly, or repeat in a far wider one.
+ties_by_chance <- function(numbers, sizes) {
+  span <- diff(range(numbers)) + 1
+  rate <- sum(sizes) / span
+  dispersion <- sum(sizes^2) / sum(sizes) - rate
+  isTRUE(all(
+    length(sizes) > 30, mean(sizes == 1) >= 0.2, length(sizes) < 0.9 * span,
+    dispersion > 0.9, dispersion < 1 + 10 * rate
+  ))
 }
 
 warn_doubtful_labels <- function(labels, name) {

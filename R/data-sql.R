@@ -17,6 +17,8 @@ sql_number <- function(code, first, env) {
 sql_call <- function(code, first, env) {
   name <- deparse1(code[[1]])
   form <- sql_forms[[paste(name, length(code) - 1)]]
+  # In R, 1^NA is 1.
+  if (name == "^" && any(all.vars(code[[3]]) %in% names(first))) form <- NULL
   known <- !is.null(form) && is.null(names(code)) &&
     identical(get0(name, env, "function"), get(name, baseenv()))
   parts <- if (known) lapply(as.list(code)[-1], sql_number, first, env)

@@ -7,8 +7,11 @@
 
 .onLoad <- function(...) {
   for (class in c("ergodic_fit", "ergodic_mixture")) {
-    absent <- c("deviance", "df.residual", "weights", "model.frame")
-    for (name in c(absent, if (class == "ergodic_mixture") "sigma")) {
+    absent <- c(
+      "deviance", "df.residual", "weights", "model.frame", "case.names",
+      if (class == "ergodic_mixture") c("sigma", "variable.names")
+    )
+    for (name in absent) {
       registerS3method(name, class, lacking(name), asNamespace("stats"))
     }
   }

@@ -14,6 +14,8 @@
 # nolint start: object_name_linter. The generics fix these names.
 #' @exportS3Method loo::loo ergodic_fit
 loo.ergodic_fit <- function(x, ..., r_eff = NULL) {
+  unknown <- setdiff(...names(), c("save_psis", "cores", "is_method"))
+  do.call(warn_unused, list(...)[unknown])
   log_lik <- pointwise_log_lik(x)
   r_eff <- r_eff %||% relative_efficiency(log_lik, x)
   r_eff <- c(check_numbers(r_eff, positive = TRUE))

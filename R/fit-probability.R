@@ -84,7 +84,9 @@ check_independent <- function(fits) {
 check_statement <- function(quosure, scope) {
   used <- all.names(rlang::quo_get_expr(quosure))
   own <- attr(scope, "fits") %||% names(scope)
-  if (!any(c(used, base_names(used)) %in% c(own, "eval", "get"))) {
+  printed <- vapply(own, grepl, NA, deparse1(quosure), fixed = TRUE) &
+    make.names(own) != own
+  if (!any(printed, c(used, base_names(used)) %in% c(own, "eval", "get"))) {
     env <- rlang::quo_get_env(quosure)
     unknown <- Filter(\(name) !exists(name, env), all.vars(quosure))
     if (length(unknown) > 0) abort_unknown("variable", unknown[1], names(scope))

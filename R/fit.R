@@ -32,11 +32,12 @@
 #' * **Several outcomes:** all of `y`. [gibbs_mvnormal()] keeps its row names
 #'   too, for [imputations()].
 #' * **Your own functions:** their code without comments, the data that you gave
-#'   as arguments, and the variables and helpers that the code reads. If the
-#'   density was translated, the columns and list elements that it never reads
-#'   are blank. They are found in up to 200 trials, and in a table with more
-#'   columns in use some others may stay. A function that ran through R keeps
-#'   its tables whole, so give it only the columns that it needs.
+#'   as arguments, and the variables and helpers that the code reads. A table
+#'   that is read only as in `d$y` keeps just those columns. If the density was
+#'   translated, all columns, list elements and row names that it never reads
+#'   are blank. They are found in up to 200 trials, so in a table with more
+#'   columns in use some others may stay. Any other table is kept whole, so give
+#'   a function that runs through R only the columns that it needs.
 #'
 #' Nothing else comes from your script or workspace, and no later change to them
 #' reaches the fit. The same goes for what a worker is sent, and for a result of

@@ -1,9 +1,9 @@
 # If each iteration of a loop only adds to a number, its last value is one sum,
 # which needs no recurrence and can be rewritten like any other.
 #
-# The tracer notes, on that last value: the number's `initial` value, the aliases
-# by which each iteration reads its `previous` one, and the `cells` that the
-# iterations leave.
+# The tracer notes, on that last value: the number's `initial` value, the
+# aliases by which each iteration reads its `previous` one, and the `cells` that
+# the iterations leave.
 sum_loops <- function(graph) {
   rewrite_nodes(graph, \(node) is.list(node$note), function(node) {
     loop <- node$note

@@ -4,7 +4,7 @@
 #            first holds the parameters.
 # inputs     The cells of each argument that holds parameters.
 # outputs    The cell of each result, such as the `value`.
-# checks     Its effects: nodes that stop the program, in the order that R would.
+# checks     Its effects: nodes that stop the program, in R's order.
 # fallbacks  The guards of work that runs only if a faster way has failed.
 # notes      What the tracer saw that no node shows; see note_cells().
 #

@@ -85,8 +85,10 @@ gibbs_mixture <- function(y, k, prior = list(), ..., prior_only = FALSE,
   if (no_data && !all(c("theta", "Sigma") %in% names(prior))) abort_no_priors()
   pilots <- if (!no_data) pilot_runs(data, k, starts = 10, seed = 1)
   # Only default priors need it.
-  delayedAssign("lean", leanest_run(data, pilots[[1]]))
-  prior <- mixture_priors(prior, slots, data, lean, alpha = 1)
+  delayedAssign("lean", lapply(rival_pilots(pilots), leanest_run, data = data))
+  prior <- mixture_priors(
+    prior, slots, data, lean[[1]], alpha = 1, shared_within(data, lean)
+  )
   code <- encode_mixture_priors(prior, colnames(data$y), k)
   modes <- if (prior_only) {
     list(prior_mode(code, k))

@@ -71,3 +71,16 @@ within_covariance <- function(data, run) {
   within <- chol2inv(chol(Reduce(`+`, precisions) / sum(counts[used])))
   structure(within, dimnames = dimnames(data$covariance))
 }
+
+# A prior shaped by one of several rival fits would rule the others out.
+rival_pilots <- function(pilots) {
+  close <- function(run) is_sound(run) && run$value > pilots[[1]]$value - 6
+  distinct_modes(c(pilots[1], Filter(close, pilots[-1])))
+}
+
+shared_within <- function(data, runs) {
+  invert <- function(x) chol2inv(chol(x))
+  precisions <- lapply(runs, \(run) invert(within_covariance(data, run)))
+  within <- invert(Reduce(`+`, precisions) / length(runs))
+  structure(within, dimnames = dimnames(data$covariance))
+}

@@ -69,7 +69,7 @@ own_variances <- function(groups, guess, unequal) {
 # the others however precise it is.
 typical_group <- function(groups, variances) {
   noise <- variances / groups$n
-  total <- noise + largest_likely_tau2(groups$mean, noise)
+  total <- noise + telling_variance(groups$mean, noise)
   weights <- proportions((min(total) / total)^2)
   centre <- sum(weights * groups$mean)
   others <- max(1 - sum(weights^2), .Machine$double.eps)
@@ -79,21 +79,31 @@ typical_group <- function(groups, variances) {
   )
 }
 
-# Where the likelihood of tau^2, with mu integrated out, has fallen for good to
-# exp(-1) of its peak. A mean with no information scales that by a constant.
-largest_likely_tau2 <- function(means, noise) {
+# The noise up to which a mean still says something of tau. That is the largest
+# likely tau^2, unless a few precise means happen to agree: then the typical
+# noise stands, for as far as the likelihood leaves room.
+telling_variance <- function(means, noise) {
+  ends <- likely_tau2(means, noise, drops = c(1, 5))
+  typical <- stats::quantile(noise[noise <= 25 * ends[2]], 0.5, type = 1)
+  max(ends[1], min(typical, ends[2]), na.rm = TRUE)
+}
+
+# Where the log likelihood of tau^2, with mu integrated out, has fallen for good
+# by each of the `drops`. A mean with no information only adds a constant.
+likely_tau2 <- function(means, noise, drops) {
   log_likelihood <- function(log_tau2) {
     precision <- 1 / (noise + exp(log_tau2))
     gaps <- means - sum(proportions(precision) * means)
     (sum(log(precision) - precision * gaps^2) - log(sum(precision))) / 2
   }
-  top <- log(100 * (max(noise) + diff(range(means))^2))
+  top <- log(1e5 * (max(noise) + diff(range(means))^2))
   bottom <- max(log(min(noise)) - ceiling(log(length(noise))) - 3, top - 900)
   grid <- seq(bottom, top)
   heights <- vapply(grid, log_likelihood, 0)
-  level <- max(heights) - 1
-  last <- min(max(which(heights >= level)), length(grid) - 1)
-  exp(grid[last] + (heights[last] - level) / -diff(heights[last + 0:1]))
+  vapply(max(heights) - drops, FUN.VALUE = 0, function(level) {
+    last <- min(max(which(heights >= level)), length(grid) - 1)
+    exp(grid[last] + (heights[last] - level) / -diff(heights[last + 0:1]))
+  })
 }
 
 # What sigma2_0 estimates. Groups of under four count only if there are no
@@ -104,7 +114,10 @@ harmonic_variance <- function(groups) {
     return(0)
   }
   used <- varied & groups$n >= min(4, max(groups$n[varied]))
-  1 / mean((groups$n[used] - 1) / groups$squares[used])
+  precisions <- sort((groups$n[used] - 1) / groups$squares[used], TRUE)
+  # One group of nearly tied values would outweigh all the rest.
+  if (length(precisions) > 2) precisions[1] <- min(precisions[1:2] * c(1, 4))
+  1 / mean(precisions)
 }
 
 # The observations beyond the first in groups whose values all tie.

@@ -43,9 +43,9 @@
 #' \eqn{b^2} is the mean variance within a group, or the mean squared standard
 #' error, plus the variance of the groups' means. Those averages, and the mean
 #' for `mu`, weight a group by \eqn{1 / (v_j + t^2)^2}, where \eqn{v_j} is the
-#' sampling variance of its mean and \eqn{t} is the largest \eqn{\tau} whose
-#' likelihood is within a factor \eqn{e} of the best. So a group with no
-#' information changes nothing, and a very precise one counts only as one.
+#' sampling variance of its mean, and \eqn{t} is a large value of \eqn{\tau}
+#' that the data allow. So a group with no information changes nothing, and a
+#' very precise one counts only as one.
 #'
 #' A conjugate prior is scaled by \eqn{\sigma^2}, so it needs a common one.
 #' Jeffreys's prior on \eqn{\tau^2} always makes the posterior improper. If no

@@ -52,6 +52,7 @@ imputations <- function(fit, m = 5, ...) {
   given <- fit$model$given %||% abort_no_rows()
   y <- outcome_matrix(given)
   check_memory(m, 2 * length(y), "m")
+  warn_few_rows(fit, nrow(y), ncol(y))
   incomplete <- !stats::complete.cases(y)
   parameters <- mvnormal_draws(fit)[spaced(draw_count(fit), m), , drop = FALSE]
   filled <- complete_rows(y[incomplete, , drop = FALSE], parameters)
@@ -67,6 +68,16 @@ imputations <- function(fit, m = 5, ...) {
     }
     given
   })
+}
+
+warn_few_rows <- function(fit, n, p) {
+  if (is_default_prior(fit$prior$Sigma) && p >= 5 && n < 4 * p) {
+    warn(class = "ergodic_few_rows", c(
+      "With {n} rows for {p} columns, the imputed values vary too little.",
+      i = "Fit fewer columns, or give {.code Sigma} a prior with more
+           {.arg df}."
+    ))
+  }
 }
 
 abort_no_rows <- function() abort("This needs data, and the fit has none.")

@@ -32,9 +32,10 @@
 #' a wide partial correlation. \eqn{D} is larger where rows are so few
 #' that they would fit some relation exactly by chance.
 #'
-#' With under about \eqn{5p} rows, this and any other weak inverse Wishart prior
-#' understate the variance of a column given all the others, so imputations are
-#' too confident. Then fit fewer columns, or give a prior with a larger `df`.
+#' With under about \eqn{4p} rows, this and any other weak inverse Wishart prior
+#' understate the variance of a column given all the others, so [imputations()]
+#' are too confident, and warn of it. Then fit fewer columns, or give a prior
+#' with a larger `df`.
 #'
 #' Constant and collinear columns need your own proper prior for `Sigma`.
 #' `prior_jeffreys()` needs complete rows that span all \eqn{p} dimensions.
@@ -239,8 +240,17 @@ mvnormal_model <- function(data, prior, prior_only) {
       if (is.infinite(inputs$prior_df)) c(names$Sigma, names$rho),
       names$rho[diagonal]
     ),
-    prior_only = prior_only, columns = columns, given = data$given
+    prior_only = prior_only, columns = columns, given = plain_table(data$given)
   )
+}
+
+# A table without the notes that its readers and its owner have attached.
+plain_table <- function(x) {
+  needed <- c("names", "row.names", "class", "groups")
+  if (is.data.frame(x)) {
+    for (name in setdiff(names(attributes(x)), needed)) attr(x, name) <- NULL
+  }
+  x
 }
 
 describe_outcomes <- function(y) {

@@ -52,8 +52,8 @@
 #' Numbers serve as labels, but over ten with fractions among them are taken for
 #' a measurement, which is an error; write `factor(dose)` if they are labels. A
 #' last row that looks like a total earns a warning. So do labels such as
-#' `"n/a"`, labels that differ only in case or spacing, and numbers that the
-#' groups' means follow.
+#' `"n/a"`, labels that differ only in case or spacing, and whole numbers that
+#' behave as a measurement does.
 #'
 #' @param y A numeric vector, a formula `outcome ~ 1`, or [sample_stats()].
 #' @param data For a formula: a data frame, or a lazy table from dbplyr.

@@ -70,7 +70,7 @@ select_variables <- function(wanted, variables, arg = "variables") {
   if (!is.character(wanted) || length(wanted) == 0 || anyNA(wanted)) {
     abort_argument(arg, "names in quotes", wanted)
   }
-  found <- as.list(match(wanted, variables))
+  found <- as.list(match(spelt_as(wanted, variables), variables))
   if (anyNA(found)) {
     bases <- base_names(variables)
     found[is.na(found)] <- lapply(wanted[is.na(found)], function(base) {

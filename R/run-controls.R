@@ -114,6 +114,7 @@ split_init <- function(init, chains) {
   if (is.null(init)) {
     return(list())
   }
+  if (is.function(init)) abort_argument("init", "numbers or a list", init)
   if (!is.list(init) || !is.null(names(init))) {
     return(list(init))
   }

@@ -69,9 +69,10 @@ own_model <- function(model) {
     state <- new_capture(given_arguments(model$user, model$density$names))
     # Where no copy can be made, the draws stand but the run can't go on.
     model$user <- tryCatch(
-      replace(model$user, live, capture_globals(model$user[live], state)),
+      replace(model$user, live, capture_user(model$user[live], state)),
       ergodic_capture = function(error) list()
     )
+    model$blank <- isTRUE(model$blank) || state$blank
   }
   model
 }

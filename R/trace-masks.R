@@ -81,7 +81,7 @@ extract_by_parameters <- function(rule, args) {
 }
 
 check_lookup <- function(table, index, name) {
-  if (!is.null(table$lanes) || is_matrix(index) || index$size == 0 ||
+  if (any(!is.null(table$lanes), is_matrix(index), index$size == 0) ||
         (name == "[[" && index$size != 1)) {
     refuse("an index that depends on the parameters")
   }

@@ -131,9 +131,9 @@ within groups, and \eqn{h^2} is the harmonic mean of the groups' variances.
 \eqn{b^2} is the mean variance within a group, or the mean squared standard
 error, plus the variance of the groups' means. Those averages, and the mean
 for \code{mu}, weight a group by \eqn{1 / (v_j + t^2)^2}, where \eqn{v_j} is the
-sampling variance of its mean and \eqn{t} is the largest \eqn{\tau} whose
-likelihood is within a factor \eqn{e} of the best. So a group with no
-information changes nothing, and a very precise one counts only as one.
+sampling variance of its mean, and \eqn{t} is a large value of \eqn{\tau}
+that the data allow. So a group with no information changes nothing, and a
+very precise one counts only as one.
 
 A conjugate prior is scaled by \eqn{\sigma^2}, so it needs a common one.
 Jeffreys's prior on \eqn{\tau^2} always makes the posterior improper. If no
@@ -164,8 +164,8 @@ below 1e90 in size, with a spread above 1e-90.
 Numbers serve as labels, but over ten with fractions among them are taken for
 a measurement, which is an error; write \code{factor(dose)} if they are labels. A
 last row that looks like a total earns a warning. So do labels such as
-\code{"n/a"}, labels that differ only in case or spacing, and numbers that the
-groups' means follow.
+\code{"n/a"}, labels that differ only in case or spacing, and whole numbers that
+behave as a measurement does.
 }
 
 \examples{

@@ -107,9 +107,10 @@ So a tight relation stays tight, and columns that are never seen together get
 a wide partial correlation. \eqn{D} is larger where rows are so few
 that they would fit some relation exactly by chance.
 
-With under about \eqn{5p} rows, this and any other weak inverse Wishart prior
-understate the variance of a column given all the others, so imputations are
-too confident. Then fit fewer columns, or give a prior with a larger \code{df}.
+With under about \eqn{4p} rows, this and any other weak inverse Wishart prior
+understate the variance of a column given all the others, so \code{\link[=imputations]{imputations()}}
+are too confident, and warn of it. Then fit fewer columns, or give a prior
+with a larger \code{df}.
 
 Constant and collinear columns need your own proper prior for \code{Sigma}.
 \code{prior_jeffreys()} needs complete rows that span all \eqn{p} dimensions.

@@ -139,8 +139,8 @@ below 1e90 in size, with a spread above 1e-90.
 Numbers serve as labels, but over ten with fractions among them are taken for
 a measurement, which is an error; write \code{factor(dose)} if they are labels. A
 last row that looks like a total earns a warning. So do labels such as
-\code{"n/a"}, labels that differ only in case or spacing, and numbers that the
-groups' means follow.
+\code{"n/a"}, labels that differ only in case or spacing, and whole numbers that
+behave as a measurement does.
 }
 
 \examples{

@@ -52,8 +52,8 @@ test_that("a copy leaves out what the function does not read", {
 
 test_that("names are read by R's rules of scope", {
   reads <- function(f) {
-    columns <- \(name, is_own) if (name == "d") "column"
-    sort(outside_names(f, columns)$values)
+    value_of <- \(name, is_own) if (name == "d") list(column = 1)
+    sort(outside_names(f, value_of)$values)
   }
   expect_identical(reads(\(x) d$field + x@slot + stats::sd(x)), "d")
   expect_identical(reads(\(x) sapply(x, \(y, z = y) z + d[["y"]])), "d")
@@ -67,7 +67,7 @@ test_that("names are read by R's rules of scope", {
     if (x > 2) stop() else rest <- 1
     for (i in 1:2) looped <- i
     part[1] <- early + maybe + both + rest + looped
-  }), c("early", "maybe", "part"))
+  }), c("early", "looped", "maybe", "part"))
   long <- str2lang(paste0("a", 1:3000, collapse = " + "))
   expect_length(outside_names(long)$values, 3000)
 })
@@ -82,4 +82,30 @@ test_that("methods come along for the classes and generics in use", {
   local_globals(log.wing = NULL, mean.made = NULL, log.post.other = NULL)
   expect_identical(copy$f(copy$x), 9)
   expect_null(get0("log.post.other", environment(copy$f)))
+})
+
+test_that("code that reaches variables in odd ways works in a new process", {
+  skip_if_not_installed("callr")
+  skip_if_not_installed("data.table")
+  skip_if_not_in_library()
+  fits <- callr::r(function() {
+    evalq(envir = globalenv(), {
+      centre <- 2
+      table <- data.table::data.table(y = c(1, 3, 50), z = 0)
+      slope <- deriv(~ -(p - centre)^2, "p")
+      bell <- function(x) dnorm(x, centre)
+      make <- function(kept) function(p) parent.env(environment())$kept(p)
+      hidden <- make(function(p) -(p - centre)^2)
+      setGeneric("score", function(x, p) standardGeneric("score"))
+      setMethod("score", "numeric", function(x, p) -(p - centre * x)^2)
+      lapply(ergodic::metropolis, init = 1, seed = 1, draws = 20, X = list(
+        \(p) table[1:2, -sum((y - p)^2)], \(p) c(eval(slope)), \(p) hidden(p),
+        \(p) log(integrate("bell", p, p + 1)$value), \(p) score(1, p)
+      ))
+    })
+  })
+  sizes <- callr::r(args = list(fits), function(fits) {
+    vapply(fits, \(fit) nrow(ergodic::extend(fit)$draws), 0)
+  })
+  expect_identical(sizes, rep(40, 5))
 })

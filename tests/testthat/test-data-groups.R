@@ -206,7 +206,15 @@ test_that("a measurement is not taken for groups, but codes and doses are", {
   expect_warning(
     gibbs_hierarchical(dist ~ speed, cars), class = "ergodic_measure"
   )
+  expect_warning(
+    short_run(gibbs_hierarchical(stations ~ depth, quakes, draws = 10)),
+    class = "ergodic_measure"
+  )
   withr::local_seed(1)
+  for (ids in list(sample(120, 100), sample(1e6, 100))) {
+    g <- rep(ids, sample(3, 100, TRUE))
+    expect_no_warning(as_groups(sin(seq_along(g)) ~ g, NULL, "y", TRUE))
+  }
   coded <- data.frame(g = rep(1:30, 4), y = rnorm(120, 1:30))
   expect_no_warning(gibbs_hierarchical(y ~ g, coded))
   expect_no_warning(gibbs_hierarchical(y ~ I(sample(9999, 30)[g]), coded))

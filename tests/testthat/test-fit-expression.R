@@ -194,6 +194,7 @@ test_that("a name typed as it is printed is that variable", {
   typed <- transform(fit, a = 2 * age:lwt + (Intercept))
   quoted <- transform(fit, a = 2 * `age:lwt` + `(Intercept)`)
   expect_identical(typed$draws, quoted$draws)
+  expect_gt(probability(fit, (Intercept) > 4), 0.99)
   expect_refusal(probability(fit, -age:lwt > 0), "backticks")
   expect_refusal(probability(fit, lwt:age > 0), "backticks")
   within <- metropolis(f, list(b = means), seed = 1)

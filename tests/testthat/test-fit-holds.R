@@ -34,6 +34,14 @@ test_that("nothing holds its script or its caller's frame", {
      gibbs(list(x = \\() rnorm(1, predict(m)[1])), warmup = 0, draws = 9)",
     "p <- proposal_custom(\\(x) { x + rnorm(1) }, \\(old, new) { 0 })
      metropolis(\\(x) -x^2, 0, proposal = p)",
+    "transform(gibbs_normal(midge), a = theta - mean(trial$y))",
+    "metropolis(\\(m, d) -sum((d[['y']] - m)^2), 0, d = trial, engine = 'r')",
+    "gibbs(list(m = \\(d) rnorm(1, mean(d$y))), d = trial)",
+    "gibbs_mvnormal(structure(faithful, note = password))",
+    "Model <- setRefClass('Model', list(y = 'numeric'), where = environment(),
+       methods = list(score = function(p) { -sum((y - p)^2) }))
+     model <- Model$new(y = 1:2)
+     metropolis(\\(p) model$score(p), 0, draws = 10)",
     "compile_density(function(x) { -x^2 }, init = 0)",
     "inverse_cdf(function(x) { -x^2 })"
   )) {
@@ -48,6 +56,8 @@ test_that("nothing comes along because it shares a name", {
     "y <- password; f <- \\(x, d) -sum((d$y - x)^2)",
     "y <- password; f <- \\(x, d) -sum(sapply(d[['y']] - x, '^', 2))",
     "y <- password; f <- \\(x, d) with(d, -sum((y - x)^2))",
+    "y <- password; s <- list(d = list(y = 1))
+     f <- \\(x, d) with(s$d, -sum((y - x)^2))",
     "m <- password; f <- \\(x, d) with(as.list(x), -m^2)",
     "sum <- password; f <- \\(x, d) -sum(x^2)",
     "g <- \\() password; f <- \\(x, d) { g <- \\(x) x^2; -g(x) }"
@@ -65,7 +75,12 @@ test_that("a translated function keeps only the columns that it reads", {
   study <- list(key = secret(), data = trial)
   table <- as.matrix(`rownames<-`(trial, NULL))
   store <- list2env(study, parent = emptyenv())
+  design <- model.matrix(~y, trial)
+  named <- stats::setNames(trial$y, trial$name)
+  noted <- structure(trial[2], note = secret())
   for (f in list(
+    \(m) -sum((design %*% c(1, m))^2), \(m) -sum((named - m)^2),
+    \(m) -sum((noted[, 1] - m)^2),
     \(m) sum(dnorm(trial$y, m, log = TRUE)),
     \(m) sum(dnorm(trial[, 2], m, log = TRUE)),
     \(m) sum(dnorm(trial[trial$arm == "a", ]$y, m, log = TRUE)),

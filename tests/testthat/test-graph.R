@@ -32,7 +32,8 @@ test_that("simplify cancels a logarithm, and finds a square", {
 test_that("share_branches takes one logarithm for both arms", {
   f <- \(p) sum(ifelse(x > p[1], log(2 + x * p[2]), -log(3 - x * p[3])))
   expect_identical(census(graph_of(f))[["log"]], 400L)
-  expect_identical(census(expect_pass_keeps("share_branches", f))[["log"]], 200L)
+  shared <- expect_pass_keeps("share_branches", f)
+  expect_identical(census(shared)[["log"]], 200L)
 })
 
 test_that("compute_once works on the distinct elements", {

@@ -99,3 +99,20 @@ test_that("more columns than rows show no relation by chance", {
   fit <- short_run(gibbs_mvnormal(y, draws = 10, keep = "theta"))
   expect_gt(min(diag(fit$prior$Sigma$scale) / apply(y, 2, var)), 0.01)
 })
+
+test_that("two precise studies that agree leave room for the others", {
+  stats <- sample_stats(
+    mean = c(0.3, 0.3, 0.1, 0.8, -0.2, 0.5), se = c(0.01, 0.01, rep(0.3, 4))
+  )
+  expect_gt(scale_of(stats)[["tau"]], 0.2)
+})
+
+test_that("a mixture's default prior favours neither of two rival modes", {
+  withr::local_seed(1)
+  y <- cbind(rep(c(0, 10), each = 100), rep(c(0, 10), 100)) + rnorm(400)
+  expect_warning(
+    fit <- gibbs_mixture(rbind(y, y[, 2:1]), 2, seed = 1), "different modes"
+  )
+  scale <- diag(fit$prior$Sigma$scale)
+  expect_equal(scale[[1]], scale[[2]], tolerance = 0.01)
+})
