@@ -1,22 +1,5 @@
 # Columns as people import them, turned into numbers.
 
-# A column in which all that its class calls missing is NA. Only a class's own
-# package can read it: bit64 keeps integers in the bits of doubles, and haven
-# keeps codes for missing values.
-plain_column <- function(x) {
-  if (!is.object(x) || !is.atomic(x) || is.factor(x) || !is_one_column(x)) {
-    return(x)
-  }
-  readers <- c(integer64 = "bit64", haven_labelled_spss = "haven")
-  lapply(readers[intersect(class(x), names(readers))], loadNamespace)
-  coded <- which(is.na(x) & !is.na(unclass(x)))
-  if (length(coded) > 0) x[coded] <- NA
-  x
-}
-
-# A survival time has two columns, though its length() counts rows.
-is_one_column <- function(x) prod(dim(x)[-1]) == 1
-
 # Returns a plain integer or double vector without a copy.
 numeric_column <- function(x, name) {
   if (is.character(x) || is.factor(x)) abort_text_column(x, name)

@@ -62,30 +62,6 @@ trim_labels <- function(labels) {
   gsub("^\\s+|\\s++(*SKIP)$", "", plain_spaces(labels), perl = TRUE)
 }
 
-# Text in which Unicode's other spaces are plain ones, or gone if they have no
-# width. Text of no declared encoding is UTF-8 if it can be, in any locale.
-plain_spaces <- function(text) {
-  odd <- which(grepl("[^ -~]", text, useBytes = TRUE) & validEnc(text))
-  some <- text[odd]
-  unmarked <- Encoding(some) == "unknown" & validUTF8(some)
-  if (any(unmarked)) Encoding(some)[unmarked] <- "UTF-8"
-  spaces <- "[\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
-  plain <- gsub("[\u200b\u2060\ufeff]", "", some, perl = TRUE)
-  plain <- gsub(spaces, " ", plain, perl = TRUE)
-  changed <- plain != some
-  replace(text, odd[changed], plain[changed])
-}
-
-# Labels as the `known` ones spell them, where they differ only in such spaces.
-spelt_as <- function(labels, known) {
-  absent <- which(!labels %in% known)
-  if (length(absent) > 0) {
-    found <- match(plain_spaces(labels[absent]), plain_spaces(known))
-    labels[absent[!is.na(found)]] <- known[found[!is.na(found)]]
-  }
-  labels
-}
-
 tidy_labels <- function(labels, name, quiet) {
   check_readable(labels, name, "labels")
   tidy <- trim_labels(labels)
@@ -182,4 +158,21 @@ warn_doubtful_labels <- function(labels, name) {
       i = "If that means missing, read the file with it in {.arg na.strings}."
     ))
   }
+}
+
+# A number picks its label however that is written: "100000", "1e+05" or "007".
+number_labels <- function(index, labels) {
+  index <- as.double(index)
+  text <- spell_numbers(index)
+  absent <- which(!text %in% labels)
+  found <- match(index[absent], suppressWarnings(as.double(labels)))
+  text[absent] <- ifelse(is.na(found), text[absent], labels[found])
+  text[is.na(index)] <- NA
+  text
+}
+
+# Among labels that are all words, 2 is no name for a new group.
+resembles_positions <- function(index, labels) {
+  is.numeric(index) && any(index %in% seq_along(labels)) &&
+    all(is.na(suppressWarnings(as.double(labels))))
 }

@@ -65,8 +65,6 @@ column_labels <- function(names, p, arg) {
   labels
 }
 
-are_positions <- function(labels) all(labels == seq_along(labels))
-
 # New rows for a fit: by name where both have names, and otherwise by position.
 new_outcomes <- function(newdata, columns) {
   if (length(columns) > 1 && is.atomic(newdata) && is.vector(newdata)) {

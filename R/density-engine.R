@@ -116,11 +116,3 @@ check_rejections <- function(model, seen) {
     }
   }
 }
-
-engine_line <- function(fit) {
-  if (fit$engine == "compiled") {
-    "The density was translated, and ran as native operations."
-  } else {
-    paste0("The density ran through R, ", fit$model$refusal, ".")
-  }
-}

@@ -1,4 +1,4 @@
-# A gradient that the user supplies, and the errors of gradients in general.
+# A gradient that the user supplies.
 
 checked_gradient <- function(model, x) {
   value <- rlang::try_fetch(
@@ -43,17 +43,4 @@ check_gradient <- function(model, start) {
       ))
     }
   }
-}
-
-explain_nuts <- function(model, point) {
-  checked_log_density(model, point)
-  if (!is.null(model$user$gradient)) checked_gradient(model, point)
-  stopped <- model$engine == "compiled" &&
-    is.null(evaluate_program(model_program(model), point))
-  if (stopped) abort_mismatch(model, point)
-  abort(c(
-    "The gradient of {.arg f} is not finite at
-     {format_point(point, model$variables)}.",
-    i = "Give an {.arg init} where {.arg f} is smooth."
-  ))
 }

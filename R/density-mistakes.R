@@ -14,7 +14,7 @@ check_mistakes <- function(model, start) {
 }
 
 density_subject <- function(model) {
-  if (is.null(model$step)) "`f`" else step_title(model$step)
+  model$subject %||% "`f`"
 }
 
 report_not_logarithm <- function(model, signal, finding = "is never negative") {

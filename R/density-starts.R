@@ -3,13 +3,12 @@
 # A function that gives each chain's start.
 density_starts <- function(model, density) {
   starts <- density$starts
-  check_more <- model_family(model)$check_start
   function(chain) {
     start <- starts[[min(chain, length(starts))]]
     if (chain <= length(starts)) {
       check_start(model, start)
       if (chain == 1) check_mistakes(model, start)
-      check_more(model, start)
+      check_sampler_start(model, start)
     } else if (model$adaptive) {
       start <- disperse(model, start)
     }
@@ -21,6 +20,9 @@ density_starts <- function(model, density) {
     stats::setNames(start, model$density$names)
   }
 }
+
+# What a sampler needs of a start, beyond a positive density.
+check_sampler_start <- function(model, start) UseMethod("check_sampler_start")
 
 # A translation is silent, but R may have something to say of the data, such as
 # that their lengths differ.

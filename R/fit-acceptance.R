@@ -14,7 +14,7 @@
 #' @export
 acceptance_rate <- function(fit, ...) {
   check_no_dots(...)
-  check_is_fit(fit)
+  fit <- check_is_fit(fit)
   counts <- fit_tallies(fit)
   steps <- base_names(colnames(counts)) == "accepted"
   rates <- counts[, steps, drop = FALSE] / sampling_iterations(fit)

@@ -17,7 +17,7 @@
 #' update(fit, prior = list(difference = prior_normal(0, 2)))
 #' @exportS3Method stats::update ergodic_fit
 update.ergodic_fit <- function(object, ..., evaluate = TRUE) {
-  check_is_fit(object)
+  object <- check_is_fit(object)
   evaluate <- check_flag(evaluate)
   env <- parent.frame()
   check_sampler_known(object$call, env)
@@ -45,16 +45,6 @@ check_sampler_known <- function(call, env) {
   }
 }
 
-# Gives `metropolis(f, 0.5)` the name `init`, so that a new one replaces it.
-name_after_dots <- function(call, model) {
-  own <- c(if (!is.null(model$user$conditionals)) "conditionals", "init")
-  absent <- setdiff(own, names(call))
-  unnamed <- which(!nzchar(rlang::names2(call)))[-1]
-  filled <- seq_len(min(length(absent), length(unnamed)))
-  if (length(filled) > 0) names(call)[unnamed[filled]] <- absent[filled]
-  call
-}
-
 updated_formula <- function(old, new, env) {
   old <- quietly(eval(old, env))
   if (!inherits(old, "formula") || !inherits(new, "formula")) {
@@ -64,33 +54,6 @@ updated_formula <- function(old, new, env) {
     ))
   }
   stats::update(old, new)
-}
-
-# The arguments that may hold data, apart from a user's own.
-data_arguments <- c(
-  "x", "y", "data", "id", "f", "gradient", "proposal", "conditionals"
-)
-
-left_out <- as.name("<left out of the fit>")
-
-# The call as a fit keeps it: code, with no data and no script text.
-own_call <- function(call, model = list()) {
-  if (is_plain_code(call)) {
-    return(call)
-  }
-  call <- name_after_dots(call, model)
-  if (is.function(call[[1]])) {
-    is_sampler <- \(name) identical(get(name, topenv()), call[[1]])
-    name <- Find(is_sampler, getNamespaceExports(topenv()))
-    call[[1]] <- call("::", quote(ergodic), as.name(name))
-  }
-  for (i in which(names(call) %in% c(data_arguments, names(model$user$args)))) {
-    code <- call[[i]]
-    if (rlang::is_bare_formula(code)) attributes(code) <- NULL
-    if (is.call(code)) code <- capture_globals(code)
-    call[i] <- list(if (is_plain_code(list(code))) code else left_out)
-  }
-  capture_globals(call)
 }
 
 # Puts what the model holds in place of the data that were left out.
@@ -108,9 +71,7 @@ restore_data <- function(call, before, model) {
     ))
   }
   if (!is.null(model$user)) {
-    held <- c(model$user$args, model$user)
-    held$conditionals <- model_conditionals(model)
-    call[absent] <- lapply(capture_globals(held[absent]), quoted)
+    call[absent] <- lapply(capture_globals(given_code(model)[absent]), quoted)
     return(call)
   }
   first <- names(call)[2]

@@ -15,7 +15,7 @@
 #' @export
 as.array.ergodic_fit <- function(x, variables = NULL, ...) {
   check_no_dots(...)
-  check_is_fit(x)
+  x <- check_is_fit(x)
   if (is.null(check_quoted(variables))) {
     return(x$draws)
   }
@@ -41,7 +41,7 @@ as.data.frame.ergodic_fit <- function(x,
                                       row.names = NULL, # nolint: object_name.
                                       optional = FALSE, ..., variables = NULL) {
   if (!is.null(row.names)) abort("Give {.arg variables} by name.")
-  check_is_fit(x)
+  x <- check_is_fit(x)
   extra <- list(...)
   extra$stringsAsFactors <- NULL # nolint: object_name.
   do.call(check_no_dots, extra)
@@ -53,10 +53,6 @@ as.data.frame.ergodic_fit <- function(x,
     .draw = seq_len(draw_count(x))
   )))
 }
-
-fit_variables <- function(fit) dimnames(fit$draws)[[3]]
-
-draw_count <- function(fit) nrow(fit$draws) * ncol(fit$draws)
 
 kept_positions <- function(fit, variables) {
   found <- match(variables, fit_variables(fit))
@@ -99,19 +95,6 @@ pick_draws <- function(fit, picked, variables = fit_variables(fit)) {
     c(length(picked), 1, length(variables)), list(NULL, NULL, variables)
   )
   fit
-}
-
-# Joins arrays of draws along their iterations (1) or their chains (2).
-bind_draws <- function(parts, along) {
-  parts <- Filter(Negate(is.null), parts)
-  if (length(parts) < 2) {
-    return(parts[1][[1]])
-  }
-  shape <- dim(parts[[1]])
-  shape[along] <- sum(vapply(parts, function(part) dim(part)[along], 0L))
-  whole <- .Call(C_interleave, parts, max(prod(shape[-seq_len(along)]), 1))
-  attributes(whole) <- list(dim = shape, dimnames = dimnames(parts[[1]]))
-  whole
 }
 
 # The first `count` draws at each position, chain after chain.

@@ -71,9 +71,7 @@ extend <- function(fit, draws = NULL, ess = NULL, ..., variables = NULL,
 }
 
 ready_to_run <- function(fit) {
-  if (identical(fit$model$engine, "compiled")) {
-    fit$model$inputs$program <- model_program(fit$model)
-  }
+  fit$model <- ready_model(fit$model)
   # Functions that change their own variables must leave the old fit as it is.
   if (fit$model$calls_r) fit$model$user <- capture_globals(fit$model$user)
   fit
@@ -87,7 +85,7 @@ grow_fit <- function(fit, total) {
   added <- total - nrow(fit$draws)
   check_memory((total + added) * ncol(fit$draws), dim(fit$draws)[3])
   fit$controls$draws <- fit$call$draws <- total
-  draw_until(fit, total, without_program)
+  draw_until(fit, total, without_program, replay_transforms)
 }
 
 reach_ess <- function(fit, ess, variables, max_draws) {
@@ -133,32 +131,4 @@ least_effective <- function(fit, variables) {
   sizes <- stats::setNames(smaller_ess(statistics), rownames(statistics))
   sizes <- c(replace(sizes, is.na(sizes), 0)[is.finite(statistics[, 1])], Inf)
   sizes[which.min(sizes)]
-}
-
-# The C code checks the inputs and states; these are what R relies on.
-check_resumable <- function(fit) {
-  controls <- fit$controls
-  sound <- tryCatch(error = function(error) FALSE, {
-    iterations <- vapply(fit$chains, `[[`, 0, "iteration")
-    length(iterations) == ncol(fit$draws) &&
-      all(iterations == iterations[1]) &&
-      draws_kept(iterations[1], controls) == nrow(fit$draws) &&
-      identical(dim(fit$notes)[1:2], dim(fit$draws)[1:2]) &&
-      identical(c(controls$keep, derived_variables(fit)), fit_variables(fit))
-  })
-  if (!isTRUE(sound)) abort_damaged()
-}
-
-# Old draws and new ones must be of one posterior.
-check_same_target <- function(fit) {
-  if (identical(fit$model$user, list())) abort_capture()
-  check <- model_family(fit$model)$check_unchanged
-  if (!is.null(check)) check(fit)
-}
-
-abort_changed <- function(subject, place = "") {
-  abort(class = "ergodic_changed", c(
-    "{subject} no longer gives the value that it gave{place}.",
-    i = "Something that it reads has changed. Give it its data as arguments."
-  ))
 }

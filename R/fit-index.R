@@ -101,20 +101,3 @@ names_positions <- function(index, labels) {
   is.numeric(index) && !is.null(names(index)) &&
     identical(match(names(index), labels), as.vector(index))
 }
-
-# Among labels that are all words, 2 is no name for a new group.
-resembles_positions <- function(index, labels) {
-  is.numeric(index) && any(index %in% seq_along(labels)) &&
-    all(is.na(suppressWarnings(as.double(labels))))
-}
-
-# A number picks its label however that is written: "100000", "1e+05" or "007".
-number_labels <- function(index, labels) {
-  index <- as.double(index)
-  text <- spell_numbers(index)
-  absent <- which(!text %in% labels)
-  found <- match(index[absent], suppressWarnings(as.double(labels)))
-  text[absent] <- ifelse(is.na(found), text[absent], labels[found])
-  text[is.na(index)] <- NA
-  text
-}

@@ -19,7 +19,7 @@
 confint.ergodic_fit <- function(object, parm = NULL, level = 0.95,
                                 type = c("central", "hdi"), ...) {
   check_no_dots(...)
-  check_is_fit(object)
+  object <- check_is_fit(object)
   level <- check_fraction(level)
   type <- check_choice(type, c("central", "hdi"))
   parm <- check_quoted(parm, "parm")

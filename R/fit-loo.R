@@ -30,9 +30,8 @@ loo.ergodic_fit <- function(x, ..., r_eff = NULL) {
 waic.ergodic_fit <- function(x, ...) loo::waic(pointwise_log_lik(x), ...)
 # nolint end
 
-# A matrix with a row for each draw and a column for each row of the data.
 pointwise_log_lik <- function(fit) {
-  check_is_fit(fit, "x")
+  fit <- check_is_fit(fit, "x")
   if (fit$model$prior_only) {
     abort("{.arg x} was drawn from the prior, so no row can be left out of it.")
   }
@@ -44,36 +43,7 @@ pointwise_log_lik <- function(fit) {
   }
   rows <- stats::nobs(fit)
   if (!is.na(rows)) check_memory(draw_count(fit), 4 * rows, "draws")
-  method <- model_family(fit$model)$log_lik %||% group_log_lik
-  method(fit)
-}
-
-group_log_lik <- function(fit) {
-  data <- observed_groups(fit, "leave them out")
-  rows <- observed_rows(data)
-  parameters <- group_parameters(fit, data$labels)
-  df <- parameters$df
-  constant <- if (is.null(df)) stats::dnorm(0) else stats::dt(0, df)
-  log_lik <- matrix(0, draw_count(fit), length(rows$y))
-  for (members in split(seq_along(rows$y), rows$group)) {
-    mean <- parameters$mean[, rows$group[members[1]]]
-    sd <- parameters$sd[, rows$group[members[1]]]
-    peak <- log(constant / sd)
-    for (i in members) {
-      square <- ((rows$y[i] - mean) / sd)^2
-      drop <- if (is.null(df)) square else (df + 1) * log1p(square / df)
-      log_lik[, i] <- peak - drop / 2
-    }
-  }
-  log_lik
-}
-
-# Where each group is one number, such as an estimate, that number is its row.
-observed_rows <- function(data) {
-  if (is.null(data$rows) && all(data$n == 1)) {
-    return(list(y = data$mean, group = seq_along(data$mean)))
-  }
-  group_rows(data)
+  log_likelihood(fit)
 }
 
 # As loo::relative_eff(), from the package's own faster diagnostics.

@@ -34,7 +34,7 @@
 #' @exportS3Method stats::coef ergodic_fit
 coef.ergodic_fit <- function(object, variables = NULL, ...) {
   check_no_dots(...)
-  check_is_fit(object)
+  object <- check_is_fit(object)
   variable_means(object, select_variables(variables, fit_variables(object)))
 }
 
@@ -66,10 +66,7 @@ vcov.ergodic_fit <- function(object, variables = NULL, ...) {
 #' @rdname fit_methods
 #' @exportS3Method stats::nobs ergodic_fit
 nobs.ergodic_fit <- function(object, ...) { # nolint: object_name.
-  check_is_fit(object)
-  method <- model_family(object$model)$nobs
-  sizes <- if (is.null(method)) object$model$data$n else method(object)
-  count <- sum(sizes %||% NA)
+  count <- count_rows(check_is_fit(object))
   if (isTRUE(count > .Machine$integer.max)) count else as.integer(count)
 }
 
@@ -78,7 +75,7 @@ nobs.ergodic_fit <- function(object, ...) { # nolint: object_name.
 #' @exportS3Method stats::variable.names ergodic_fit
 variable.names.ergodic_fit <- function(object, ...) {
   check_no_dots(...)
-  check_is_fit(object)
+  object <- check_is_fit(object)
   fit_variables(object)
 }
 

@@ -23,7 +23,6 @@ print.ergodic_fit <- function(x, ..., rows = 15, digits = NULL) {
     x$draws, utils::head(shown, rows), cores = x$controls$cores
   )
   hidden <- length(fit_variables(x)) - nrow(statistics)
-  report <- model_family(model)$report
   writeLines(c(
     model$title,
     wrap_lines(model$description, indent = 2),
@@ -33,10 +32,7 @@ print.ergodic_fit <- function(x, ..., rows = 15, digits = NULL) {
     if (hidden > 0) {
       paste("... and", format_count(hidden), "more in summary().")
     }, "",
-    wrap_lines(c(
-      run_lines(x), if (!is.null(report)) report(x),
-      convergence_lines(x, statistics)
-    ))
+    wrap_lines(c(run_lines(x), report_lines(x), convergence_lines(x, statistics)))
   ))
   invisible(given)
 }

@@ -47,7 +47,7 @@ probability <- function(fit, expr, ...) {
   check_supplied(expr)
   quosure <- rlang::enquo0(expr)
   several <- is.list(fit) && !is.object(fit) && length(fit) > 0
-  if (several) check_independent(fit) else check_is_fit(fit)
+  fit <- if (several) check_independent(fit) else check_is_fit(fit)
   smallest <- if (several) fit[[which.min(vapply(fit, draw_count, 0))]] else fit
   count <- draw_count(smallest)
   scope <- if (several) joint_scope(fit, count) else fit_scope(fit)
@@ -64,20 +64,6 @@ probability <- function(fit, expr, ...) {
     stats::setNames(shares, names), "ergodic_probability",
     mcse = sqrt(shares * (1 - shares) / ess), draws = count
   )
-}
-
-check_independent <- function(fits) {
-  check_names(fits, "fit")
-  for (name in names(fits)) check_is_fit(fits[[name]], paste0("fit$", name))
-  seeds <- vapply(fits, function(fit) as.double(fit$controls$seed), 0)
-  shared <- names(fits)[seeds %in% seeds[duplicated(seeds)][1]]
-  if (length(shared) > 0) {
-    abort(c(
-      "The fits {.code {shorten(shared)}} share a seed, so their draws are not
-       independent.",
-      i = "Fit each with its own {.arg seed}."
-    ))
-  }
 }
 
 # A statement about the caller's own `mu` would get a confident 0 or 1.
@@ -135,4 +121,19 @@ print.ergodic_probability <- function(x, ...) {
 #' @export
 as.data.frame.ergodic_probability <- function(x, ...) {
   as.data.frame(plain_estimate(x), ..., nm = "probability")
+}
+
+check_independent <- function(fits) {
+  check_names(fits, "fit")
+  fits <- Map(check_is_fit, fits, paste0("fit$", names(fits)))
+  seeds <- vapply(fits, function(fit) as.double(fit$controls$seed), 0)
+  shared <- names(fits)[seeds %in% seeds[duplicated(seeds)][1]]
+  if (length(shared) > 0) {
+    abort(c(
+      "The fits {.code {shorten(shared)}} share a seed, so their draws are not
+       independent.",
+      i = "Fit each with its own {.arg seed}."
+    ))
+  }
+  fits
 }

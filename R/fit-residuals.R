@@ -21,51 +21,28 @@
 #' @exportS3Method stats::fitted ergodic_fit
 fitted.ergodic_fit <- function(object, ...) {
   check_no_dots(...)
-  drop_column(fitted_rows(object)$expected)
+  drop_column(fitted_rows(check_is_fit(object))$expected)
 }
 
 #' @rdname fitted.ergodic_fit
 #' @exportS3Method stats::residuals ergodic_fit
 residuals.ergodic_fit <- function(object, ...) {
   check_no_dots(...)
-  rows <- fitted_rows(object)
+  rows <- fitted_rows(check_is_fit(object))
   drop_column(rows$y - rows$expected)
 }
-
-#' @rdname fitted.ergodic_fit
-#' @exportS3Method stats::fitted ergodic_mixture
-fitted.ergodic_mixture <- fitted.ergodic_fit
-
-#' @rdname fitted.ergodic_fit
-#' @exportS3Method stats::residuals ergodic_mixture
-residuals.ergodic_mixture <- residuals.ergodic_fit
 
 #' @rdname fitted.ergodic_fit
 #' @exportS3Method stats::sigma ergodic_fit
 sigma.ergodic_fit <- function(object, ...) { # nolint: object_name.
   check_no_dots(...)
-  check_is_fit(object)
+  object <- check_is_fit(object)
   spreads <- unique(object$model$observation$sd)
   if (is.null(spreads)) lacking("sigma")()
   variable_means(object, kept_positions(object, spreads))
 }
 
 drop_column <- function(x) if (NCOL(x) == 1) c(x) else x
-
-# The observed rows `y`, and their `expected` values.
-fitted_rows <- function(fit) {
-  if (inherits(fit, "ergodic_mixture")) {
-    return(fitted_mixture(fit, rbind(c(held_components(fit))), fit$theta))
-  }
-  check_is_fit(fit, "object")
-  (model_family(fit$model)$fitted %||% fitted_groups)(fit)
-}
-
-fitted_groups <- function(fit) {
-  rows <- observed_rows(observed_groups(fit, "give their fitted values"))
-  means <- kept_positions(fit, fit$model$observation$mean)
-  list(y = rows$y, expected = unname(variable_means(fit, means))[rows$group])
-}
 
 # R's default methods would give NULL, or some other part of the fit.
 lacking <- function(name) {

@@ -39,17 +39,16 @@ fit_scope <- function(fit, count = draw_count(fit)) {
       draw_columns(fit, block_names(name, labels), count)
     })
   })
-  predicts <- !is.null(model_family(fit$model)$predict %||% fit$model$data)
-  if (predicts && !"y_new" %in% names(scope)) {
-    scope$y_new <- new_observation(fit, count)
+  outcome <- new_outcome(fit)
+  if (!is.null(outcome) && !"y_new" %in% names(scope)) {
+    scope$y_new <- new_observation(fit, outcome, count)
   }
   scope
 }
 
 # `y_new`, drawn when it is first read and the same from then on. Groups are
 # independent given a draw, but the outcomes of one row must be drawn together.
-new_observation <- function(fit, count) {
-  grouped <- is.null(model_family(fit$model)$predict)
+new_observation <- function(fit, outcome, count) {
   drawn <- list()
   draw <- function(labels) {
     new <- as.matrix(stats::predict(fit, labels))
@@ -57,10 +56,10 @@ new_observation <- function(fit, count) {
     drawn[colnames(new) %||% as.character(seq_along(columns))] <<- columns
   }
   entry <- new.env()
-  entry$open <- !is.null(model_family(fit$model)$observe)
+  entry$open <- isTRUE(outcome$open)
   bind_once("labels", env = entry, function() {
-    if (!grouped) draw(NULL)
-    list(if (grouped) fit$model$data$labels else names(drawn))
+    if (is.null(outcome$labels)) draw(NULL)
+    list(outcome$labels %||% names(drawn))
   })
   entry$read <- function(labels) {
     wanted <- setdiff(labels[[1]], names(drawn))

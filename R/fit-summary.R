@@ -35,7 +35,7 @@
 #' @export
 summary.ergodic_fit <- function(object, variables = NULL, level = 0.95, ...) {
   check_no_dots(...)
-  check_is_fit(object)
+  object <- check_is_fit(object)
   level <- check_fraction(level)
   statistics <- summarise_array(
     object$draws, select_variables(variables, fit_variables(object)), level,

@@ -16,7 +16,7 @@
 #' @export
 transform.ergodic_fit <- function(`_data`, ...) { # nolint: object_name.
   fit <- `_data`
-  check_is_fit(fit)
+  fit <- check_is_fit(fit)
   quosures <- rlang::enquos0(...)
   if (length(quosures) == 0) {
     return(fit)
@@ -83,11 +83,6 @@ columns_entry <- function(name, labels, columns) {
   )
 }
 
-derived_variables <- function(fit) {
-  labels <- lapply(fit$derived, `[[`, "labels")
-  unlist(Map(block_names, names(labels), labels), use.names = FALSE)
-}
-
 # Keeps each expression as a function of the fit's variables, with a copy of
 # whatever else it names.
 capture_step <- function(quosures, known) {
@@ -101,6 +96,9 @@ capture_step <- function(quosures, known) {
 
 # Takes a fit with only the model's own variables through its transforms again.
 replay_transforms <- function(fit) {
+  if (length(fit$transforms) == 0) {
+    return(fit)
+  }
   sizes <- function(fit) lapply(fit$derived, function(x) lengths(x$labels))
   before <- sizes(fit)
   fit$derived <- NULL

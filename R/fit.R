@@ -50,8 +50,6 @@
 #' @name ergodic_fit
 NULL
 
-fit_format <- 2L
-
 # Returns the fit in the current format.
 check_is_fit <- function(fit, arg = deparse(substitute(fit))) {
   check_supplied(fit, arg)
@@ -70,25 +68,9 @@ check_is_fit <- function(fit, arg = deparse(substitute(fit))) {
     ))
   }
   if (!has_sound_parts(fit)) abort_damaged()
-  invisible(if (fit$format == 1) from_format_1(fit) else fit)
-}
-
-# Format 1 did not tally the energies of NUTS, so the kept ones stand for them.
-from_format_1 <- function(fit) {
-  fit$format <- 2L
-  if (!identical(fit$model$kernel, "nuts")) {
-    return(fit)
-  }
-  tryCatch(error = abort_damaged, {
-    fit$model$tallies <- c(fit$model$tallies, energy_tallies)
-    for (i in seq_along(fit$chains)) {
-      x <- fit$notes[, i, "energy"]
-      sums <- c(length(x), mean(x), sum((x - mean(x))^2), sum(diff(x)^2))
-      fit$chains[[i]]$tally <- c(fit$chains[[i]]$tally, sums)
-    }
-    fit$doubts <- vapply(nuts_doubts(fit), `[[`, "", 1)
-  })
-  fit
+  if (fit$format == 1) fit <- from_format_1(fit)
+  if (!inherits(fit$model, "ergodic_model")) abort_damaged()
+  invisible(fit)
 }
 
 # NA where the run ended before its check.
@@ -106,11 +88,4 @@ has_sound_parts <- function(fit) {
     is.null(fit$problems) || is.matrix(fit$problems), is.double(draws),
     length(draws) > 0
   ) && length(dim(draws)) == 3 && is.character(dimnames(draws)[[3]])
-}
-
-abort_damaged <- function(parent = NULL) {
-  abort(parent = parent, c(
-    "The fit is damaged: its parts do not match.",
-    i = "Read it again from its file, or fit it again."
-  ))
 }

@@ -53,7 +53,7 @@ running <- function(op, x, rows = 1L) {
   cells <- cells_of(x)
   first <- seq_len(rows)
   if (length(cells) == rows) {
-    return(as_traced(x))
+    return(traced(cells))
   }
   own <- tape$cells + seq_len(length(cells) - rows)
   before <- c(cells[first], own)[seq_along(own)]

@@ -69,7 +69,7 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
     evaluate <- function(x) {
       values <- .Call(C_log_densities, c(inputs, list(x = x)))
       if (length(values) < length(x)) {
-        explain_density(model, x[length(values) + 1])
+        explain_failure.density_model(model, x[length(values) + 1])
       }
       values
     }

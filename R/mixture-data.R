@@ -1,8 +1,5 @@
-# What the three ways of fitting a mixture share: their data, and the layout of
-# their components.
-#
-# Components are a matrix with a row for each: its weight, its mean and its
-# covariance. Read column by column, that is the order of a fit's variables.
+# What the three ways of fitting a mixture share. Read column by column, their
+# components (see R/model-components.R) are in the order of a fit's variables.
 # Moments are laid out likewise, with a count and a scatter matrix.
 
 most_components <- 100
@@ -13,14 +10,7 @@ check_mixture_size <- function(k, p) {
   }
 }
 
-mean_part <- function(p) 1 + seq_len(p)
-matrix_part <- function(p) 1 + p + seq_len(p^2)
-
 mixture_unknowns <- function(k, p) k * (1 + p + p * (p + 1) / 2) - 1
-
-component_matrix <- function(components, j, p) {
-  matrix(components[j, matrix_part(p)], p)
-}
 
 mixture_blocks <- function(k, columns) {
   labels <- as.character(seq_len(k))

@@ -149,13 +149,6 @@ predict.ergodic_mixture <- function(object, newdata = NULL,
   predict_rows(object, rbind(c(held_components(object))), newdata, type)
 }
 
-# The inputs of src/r/mixture.c. `parameters` has a row for each draw.
-mixture_rows <- function(y, parameters) {
-  p <- ncol(y)
-  k <- ncol(parameters) / (1 + p + p^2)
-  list(y = y, p = p, k = k, parameters = parameters)
-}
-
 # `data` has the fitted rows `y`, and says which were `complete`.
 predict_rows <- function(data, parameters, newdata, type) {
   y <- data$y
@@ -209,4 +202,18 @@ mixed_rows <- function(parameters, n, p) {
     rows[picked == j, ] <- normal_rows(components[j, -1], sum(picked == j), p)
   }
   rows
+}
+
+#' @rdname fitted.ergodic_fit
+#' @exportS3Method stats::fitted ergodic_mixture
+fitted.ergodic_mixture <- function(object, ...) {
+  check_no_dots(...)
+  held <- rbind(c(held_components(object)))
+  drop_column(fitted_mixture(object, held, object$theta)$expected)
+}
+
+#' @rdname fitted.ergodic_fit
+#' @exportS3Method stats::residuals ergodic_mixture
+residuals.ergodic_mixture <- function(object, ...) {
+  drop_column(object$y - stats::fitted(object, ...))
 }

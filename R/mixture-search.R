@@ -10,7 +10,11 @@ climb <- function(y, spread, start, tol, max_iter, prior = NULL,
     y = y, p = ncol(y), k = nrow(start), spread = spread, start = t(start),
     tol = tol, max_iter = max_iter, rival = rival
   )))
-  if (is.null(run)) abort_singular()
+  if (is.null(run)) {
+    abort_singular(if (identical(rlang::frame_fn(user_call()), em_mixture)) {
+      "Look for wild rows and nearly collinear columns."
+    })
+  }
   counts <- run$moments[1, ]
   list(
     start = start, moments = t(run$moments), components = t(run$components),

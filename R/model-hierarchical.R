@@ -147,7 +147,7 @@ hierarchical_model <- function(groups, prior, variance, prior_only) {
   ))
   known <- Filter(function(slot) is_known(prior, slot), slots)
   new_model(
-    family = "hierarchical", kernel = "hierarchical",
+    family = c("hierarchical", "grouped"), kernel = "hierarchical",
     inputs = hierarchical_inputs(groups, prior, variance, prior_only),
     blocks = c(
       scalar_blocks("mu", "tau2", "tau"), spreads, list(theta = labels)
@@ -236,54 +236,4 @@ hierarchical_start <- function(model, variance, controls) {
     controls, c(mu = mean(theta), theta), draw_positive, "tau2"
   )
   function(chain) start(chain)[-1 - seq_along(theta)]
-}
-
-hierarchical_family <- function() {
-  list(
-    check = check_tied_groups, observe = observe_hierarchy,
-    evidence = hierarchical_evidence,
-    plots = list(
-      default = plot_hierarchy, groups = plot_groups, shrinkage = plot_shrinkage
-    )
-  )
-}
-
-# A label that the data lack is a new group, and the same one wherever it
-# recurs.
-observe_hierarchy <- function(fit, labels) {
-  if (anyNA(labels) || !all(nzchar(labels))) {
-    abort("{.arg newdata} has missing or blank labels.")
-  }
-  known <- fit$model$data$labels
-  se <- fit$model$data$se
-  if (all(labels %in% known) && is.null(se)) {
-    return(observe_known_groups(fit, labels))
-  }
-  seen <- which(known %in% labels)
-  unseen <- setdiff(labels, known)
-  new <- if (length(unseen) > 0) draw_new_groups(fit, length(unseen))
-  variables <- fit$model$observation
-  sd <- if (is.null(se)) {
-    needed_draws(fit, variables$sd[seen])
-  } else {
-    rep(se[seen], each = draw_count(fit))
-  }
-  draws <- c(needed_draws(fit, variables$mean[seen]), new$mean, sd, new$sd)
-  count <- length(seen) + length(unseen)
-  dim(draws) <- c(draw_count(fit), 1, 2 * count)
-  place <- match(labels, c(known[seen], unseen))
-  list(draws = draws, mean = place, sd = count + place)
-}
-
-draw_new_groups <- function(fit, count) {
-  draws <- function(variable) c(needed_draws(fit, variable))
-  size <- draw_count(fit) * count
-  sd <- if (!is.null(fit$model$inputs$nu0)) {
-    sqrt(draws("nu0") * draws("sigma2_0") / stats::rchisq(size, draws("nu0")))
-  } else if (is.null(fit$model$data$se)) {
-    rep(draws("sigma"), count)
-  } else {
-    numeric(size)
-  }
-  list(mean = draws("mu") + draws("tau") * standard_normals(size), sd = sd)
 }

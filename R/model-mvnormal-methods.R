@@ -1,24 +1,3 @@
-mvnormal_family <- function() {
-  list(
-    explain = abort_singular, predict = predict_mvnormal,
-    simulate = simulate_mvnormal, log_lik = mvnormal_log_lik,
-    nobs = function(fit) nrow(mvnormal_rows(fit)),
-    fitted = function(fit) {
-      y <- mvnormal_rows(fit)
-      if (nrow(y) == 0) abort_no_rows()
-      theta <- stats::coef(fit, fit$model$variables[seq_len(ncol(y))])
-      list(y = y, expected = replace(y, TRUE, rep(theta, each = nrow(y))))
-    },
-    plots = list(
-      ellipses = plot_mvnormal,
-      predictive = function(fit, ...) {
-        rows <- mvnormal_rows(fit)
-        plot_replicated_rows(rows, mvnormal_draws(fit), normal_rows, ...)
-      }
-    )
-  )
-}
-
 #' Fill in the missing cells
 #'
 #' Completes the data of a [gibbs_mvnormal()] fit several times over, for
@@ -44,8 +23,8 @@ mvnormal_family <- function() {
 #' @export
 imputations <- function(fit, m = 5, ...) {
   check_no_dots(...)
-  check_is_fit(fit)
-  if (!identical(fit$model$family, "mvnormal")) {
+  fit <- check_is_fit(fit)
+  if (!inherits(fit$model, "mvnormal_model")) {
     abort("{.arg fit} must come from {.fn gibbs_mvnormal}.")
   }
   m <- check_count(m, max = draw_count(fit))
@@ -117,29 +96,6 @@ complete_rows <- function(y, parameters) {
   .Call(C_mvnormal_complete, rows)[, rows$back, , drop = FALSE]
 }
 
-predict_mvnormal <- function(fit, newdata, type) {
-  check_choice(type, "draws")
-  columns <- fit$model$columns
-  y <- blank_rows(1, length(columns))
-  if (!is.null(newdata)) y <- new_outcomes(newdata, columns)
-  check_memory(draw_count(fit), 3 * length(y), "newdata")
-  if (nrow(y) > 1) {
-    columns <- paste0(rep(columns, each = nrow(y)), "[", seq_len(nrow(y)), "]")
-  }
-  new <- complete_rows(y, mvnormal_draws(fit))
-  matrix(new, draw_count(fit), dimnames = list(NULL, columns))
-}
-
-mvnormal_log_lik <- function(fit) {
-  rows <- by_pattern(mvnormal_rows(fit), mvnormal_draws(fit))
-  .Call(C_mvnormal_log_density, rows)[, rows$back, drop = FALSE]
-}
-
-simulate_mvnormal <- function(fit, nsim) {
-  n <- nrow(mvnormal_rows(fit))
-  replicate_rows(mvnormal_draws(fit), n, fit$model$columns, nsim, normal_rows)
-}
-
 # `n` new rows, from one draw's theta and Sigma.
 normal_rows <- function(parameters, n, p) {
   rows <- list(y = blank_rows(n, p), p = p, parameters = parameters)
@@ -163,8 +119,55 @@ replicate_rows <- function(parameters, n, columns, nsim, generate) {
   )
 }
 
-plot_mvnormal <- function(fit, ..., columns = NULL) {
-  check_no_dots(...)
-  component <- rbind(c(1, colMeans(mvnormal_draws(fit))))
-  plot_components(mvnormal_rows(fit), component, columns)
+# nolint start: object_name_linter, object_length_linter. S3 methods.
+#' @export
+explain_failure.mvnormal_model <- function(model, point) abort_singular()
+
+#' @export
+count_rows.mvnormal_model <- function(fit) nrow(mvnormal_rows(fit))
+
+#' @export
+new_outcome.mvnormal_model <- function(fit) list()
+
+#' @export
+predict_new.mvnormal_model <- function(fit, newdata, type) {
+  check_choice(type, "draws")
+  columns <- fit$model$columns
+  y <- blank_rows(1, length(columns))
+  if (!is.null(newdata)) y <- new_outcomes(newdata, columns)
+  check_memory(draw_count(fit), 3 * length(y), "newdata")
+  if (nrow(y) > 1) {
+    columns <- paste0(rep(columns, each = nrow(y)), "[", seq_len(nrow(y)), "]")
+  }
+  new <- complete_rows(y, mvnormal_draws(fit))
+  matrix(new, draw_count(fit), dimnames = list(NULL, columns))
 }
+
+#' @export
+replicate_data.mvnormal_model <- function(fit, nsim) {
+  n <- nrow(mvnormal_rows(fit))
+  replicate_rows(mvnormal_draws(fit), n, fit$model$columns, nsim, normal_rows)
+}
+
+#' @export
+log_likelihood.mvnormal_model <- function(fit) {
+  rows <- by_pattern(mvnormal_rows(fit), mvnormal_draws(fit))
+  .Call(C_mvnormal_log_density, rows)[, rows$back, drop = FALSE]
+}
+
+#' @export
+fitted_rows.mvnormal_model <- function(fit) {
+  y <- mvnormal_rows(fit)
+  if (nrow(y) == 0) abort_no_rows()
+  theta <- stats::coef(fit, fit$model$variables[seq_len(ncol(y))])
+  list(y = y, expected = replace(y, TRUE, rep(theta, each = nrow(y))))
+}
+
+#' @export
+own_plots.mvnormal_model <- function(fit) {
+  list(ellipses = plot_mvnormal, predictive = function(fit, ...) {
+    rows <- mvnormal_rows(fit)
+    plot_replicated_rows(rows, mvnormal_draws(fit), normal_rows, ...)
+  })
+}
+# nolint end

@@ -31,15 +31,11 @@ covariance_factor <- function(covariance) {
   tryCatch(t(chol(covariance)), error = function(error) abort_singular())
 }
 
-abort_singular <- function(...) {
+abort_singular <- function(advice = NULL) {
   abort(c(
     "{.code Sigma} is singular or infinite to the precision of the arithmetic.",
-    i = if (identical(rlang::frame_fn(user_call()), em_mixture)) {
-      "Look for wild rows and nearly collinear columns."
-    } else {
-      "Check that {.arg prior} is in the units of the data, and that its
-       {.arg df} is not close to one less than the number of columns."
-    }
+    i = advice %||% "Check that {.arg prior} is in the units of the data, and
+      that its {.arg df} is not close to one less than the number of columns."
   ))
 }
 

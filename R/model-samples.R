@@ -159,7 +159,8 @@ samples_model <- function(form, groups, prior, inputs, prior_only) {
   location <- if (form$family == "normal") "theta" else "difference"
   first <- c(if (form$family != "normal") c(location, effect), "theta", "mu")
   new_model(
-    family = form$family, kernel = samples_kernel(form),
+    family = c(form$family, "samples", "grouped"),
+    kernel = samples_kernel(form),
     inputs = c(inputs, effect_size = length(effect)), blocks = blocks,
     title = samples_title(form), description = describe_samples(form, groups),
     headline = if (location %in% constant && !two) "sigma" else location,
@@ -240,8 +241,16 @@ describe_samples <- function(form, groups) {
   )
 }
 
-normal_family <- function() {
-  list(check = check_ties, evidence = samples_evidence)
+# nolint start: object_name_linter, object_length_linter. S3 methods.
+#' @export
+check_run.samples_model <- function(fit) check_ties(fit)
+
+#' @export
+log_factor.samples_model <- function(fit, variable, at) {
+  point <- point_hypothesis(fit, variable, at)
+  if (fit$model$kernel == "student") {
+    return(bridged_evidence(fit, point))
+  }
+  exact_evidence(fit, point, samples_marginal)
 }
-paired_family <- normal_family
-compare_family <- normal_family
+# nolint end

@@ -40,8 +40,8 @@
 #' plot(fit, "posterior", variables = "effect_size", rope = c(-0.1, 0.1))
 #' @export
 plot.ergodic_fit <- function(x, type = NULL, ...) {
-  check_is_fit(x)
-  own <- model_family(x$model)$plots
+  x <- check_is_fit(x)
+  own <- own_plots(x)
   types <- c(own, shared_plots()[setdiff(names(shared_plots()), names(own))])
   if (is.null(type)) {
     # Arguments that only the posterior plot takes ask for that plot.
@@ -62,8 +62,7 @@ autoplot.ergodic_fit <- function(object, # nolint: object_name.
 shared_plots <- function() {
   list(
     posterior = plot_posterior, trace = plot_trace, rank = plot_rank,
-    acf = plot_acf, pairs = plot_pairs, path = plot_path,
-    predictive = plot_predictive
+    acf = plot_acf, pairs = plot_pairs, path = plot_path
   )
 }
 

@@ -166,7 +166,7 @@ joint_layers <- function(fit, chosen, cells = 60) {
   grid <- expand.grid(x = axes[[1]], y = axes[[2]])
   model <- fit$model
   if (!is.null(model$density) && setequal(chosen, model$variables)) {
-    z <- target_function(model)(as.matrix(grid[match(model$variables, chosen)]))
+    z <- exact_target(model)(as.matrix(grid[match(model$variables, chosen)]))
     z <- exp(z - max(z))
   } else {
     z <- smooth_counts(draws, axes)

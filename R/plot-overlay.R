@@ -66,22 +66,11 @@ marginal_prior <- function(prior, variance) {
   }
 }
 
-# Gives the user's log density at each row of a matrix, or -Inf where it has
-# none. It calls a copy, since the function may change its own variables.
-target_function <- function(model) {
-  model$user <- capture_globals(model$user)
-  log_density <- density_function(model)
-  function(points) {
-    values <- withr::with_preserve_seed(apply(unname(points), 1, log_density))
-    replace(values, is.na(values), -Inf)
-  }
-}
-
 # The normalised target of a one-dimensional fit.
 target_curve <- function(model, sorted, window, discrete) {
   edges <- seq(window[1], window[2], length.out = 401)
   x <- if (discrete) unique(sorted) else (edges[-1] + edges[-401]) / 2
-  target <- target_function(model)
+  target <- exact_target(model)
   log_y <- target(cbind(x))
   top <- max(log_y)
   if (is.finite(top)) {

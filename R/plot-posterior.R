@@ -43,7 +43,7 @@ axis_label <- function(fit, variable) {
   if (variable == "difference" && length(labels) == 2) {
     return(paste0("difference (", labels[1], " minus ", labels[2], ")"))
   }
-  if (variable == "difference" && fit$model$family == "paired") {
+  if (variable == "difference" && inherits(fit$model, "paired_model")) {
     return(paste0("difference (", format_label(fit$model$data$outcome), ")"))
   }
   format_label(variable)

@@ -50,12 +50,3 @@ stack_panels <- function(names, f) {
   }
   data
 }
-
-# At most `most` evenly spaced positions among `count`.
-spaced <- function(count, most) {
-  unique(round(seq(1, count, length.out = min(count, most))))
-}
-
-format_percent <- function(x, digits = 3) {
-  paste0(format_number(100 * x, digits), "%")
-}

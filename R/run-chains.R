@@ -10,7 +10,6 @@ thread_stages <- function(model, controls, last, progress) {
 # `ending`.
 run_threads <- function(model, chains, controls, last, seconds = Inf,
                         progress = identity) {
-  family <- model_family(model)
   seeds <- chain_seeds(chains)
   reached <- chains
   settings <- c(controls[c("warmup", "thin", "cores")], list(
@@ -28,9 +27,8 @@ run_threads <- function(model, chains, controls, last, seconds = Inf,
     .Call(C_run, model$kernel, inputs, chains, settings, out)
   }
   ending <- withr::with_preserve_seed(stopped_by({
-    point <- if (is.null(family$run)) run(model$inputs) else
-      family$run(model, run)
-    if (!is.null(point)) family$explain(model, point)
+    point <- run_model(model, run)
+    if (!is.null(point)) explain_failure(model, point)
   }))
   if (inherits(ending, "simpleError")) {
     # Users' errors have been given their context, so this one is from C.

@@ -92,3 +92,30 @@ save_checkpoint <- function(fit) {
     ))
   }
 }
+
+# The C code checks the inputs and states; these are what R relies on.
+check_resumable <- function(fit) {
+  controls <- fit$controls
+  sound <- tryCatch(error = function(error) FALSE, {
+    iterations <- vapply(fit$chains, `[[`, 0, "iteration")
+    length(iterations) == ncol(fit$draws) &&
+      all(iterations == iterations[1]) &&
+      draws_kept(iterations[1], controls) == nrow(fit$draws) &&
+      identical(dim(fit$notes)[1:2], dim(fit$draws)[1:2]) &&
+      identical(c(controls$keep, derived_variables(fit)), fit_variables(fit))
+  })
+  if (!isTRUE(sound)) abort_damaged()
+}
+
+# Old draws and new ones must be of one posterior.
+check_same_target <- function(fit) {
+  if (identical(fit$model$user, list())) abort_capture()
+  check_unchanged(fit)
+}
+
+abort_changed <- function(subject, place = "") {
+  abort(class = "ergodic_changed", c(
+    "{subject} no longer gives the value that it gave{place}.",
+    i = "Something that it reads has changed. Give it its data as arguments."
+  ))
+}

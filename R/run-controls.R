@@ -145,25 +145,6 @@ flatten_start <- function(start) {
   unlist(unname(parts))
 }
 
-# Puts the given values, by name or else in order, over the defaults.
-match_values <- function(given, defaults, arg) {
-  if (is.null(names(given))) {
-    if (length(given) != length(defaults)) {
-      abort(c(
-        "{.arg {arg}} has {length(given)} value{?s}, not {length(defaults)}.",
-        i = "The variables are {.code {shorten(names(defaults), 10)}}."
-      ))
-    }
-    return(stats::setNames(given, names(defaults)))
-  }
-  check_names(given, arg)
-  unknown <- setdiff(names(given), names(defaults))
-  if (length(unknown) > 0) {
-    abort_unknown(paste0("`", arg, "` variable"), unknown[1], names(defaults))
-  }
-  replace(defaults, names(given), given)
-}
-
 # The start that the user gave for a chain of a built-in model, over `defaults`.
 chain_start <- function(controls, chain, defaults, positive = character()) {
   if (length(controls$init) == 0) {

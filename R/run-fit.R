@@ -131,8 +131,7 @@ abort_with_fit <- function(error, fit) {
 # the `doubts` about the run as a whole.
 check_fit <- function(fit) {
   doubts <- character()
-  check <- model_family(fit$model)$check %||% identity
-  withCallingHandlers(check(fit), ergodic_doubt = function(warning) {
+  withCallingHandlers(check_run(fit), ergodic_doubt = function(warning) {
     doubts <<- c(doubts, sub("\n.*", "", conditionMessage(warning)))
   })
   fit$problems <- convergence_problems(fit)

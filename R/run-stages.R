@@ -2,8 +2,9 @@
 # be saved. Threads with no checkpoint need only one stage.
 
 # The fit once each chain has `draws`, or with the `ending` that cut it short.
-# `own(fit)` gives what a checkpoint may hold.
-draw_until <- function(fit, draws, own = identity) {
+# `own(fit)` gives what a checkpoint may hold, and `derive(fit)` adds any derived
+# variables to new draws.
+draw_until <- function(fit, draws, own = identity, derive = identity) {
   controls <- fit$controls
   last <- controls$warmup + draws * controls$thin
   reached <- function() fit$chains[[1]]$iteration
@@ -16,7 +17,7 @@ draw_until <- function(fit, draws, own = identity) {
   fit$interrupted <- FALSE
   ending <- stopped_by(without_repeats(while (reached() < last) {
     run <- stage(fit$chains, length_of_stage(saving))
-    suspendInterrupts(fit <- join_run(fit, run, last))
+    suspendInterrupts(fit <- join_run(fit, run, last, derive))
     if (!is.null(run$ending) || reached() == last) break
     began <- now()
     if (!is.null(controls$checkpoint)) save_checkpoint(own(fit))
@@ -40,11 +41,9 @@ stage_pacer <- function(controls) {
   function(saving) max(2, min(now() - began, longest), 50 * saving)
 }
 
-join_run <- function(fit, run, last) {
+join_run <- function(fit, run, last, derive) {
   if (!is.null(run$draws)) {
-    if (length(fit$transforms) > 0) {
-      run$draws <- replay_transforms(replace(fit, names(run), run))$draws
-    }
+    run$draws <- derive(replace(fit, names(run), run))$draws
     fit$problems <- fit$doubts <- NULL
     fit$draws <- bind_draws(list(fit$draws, run$draws), 1)
     fit$notes <- bind_draws(list(fit$notes, run$notes), 1)

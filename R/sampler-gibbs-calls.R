@@ -148,24 +148,6 @@ try_step <- function(step, steps, env) {
   suppressWarnings(guard_steps(eval(step_call(step), env), steps, env))
 }
 
-# The `run` hook, which describes the calls for src/r/conditionals.c.
-run_gibbs <- function(model, run) {
-  env <- gibbs_env(model$user)
-  variables <- names(model$steps)
-  conditionals <- Map(model$steps, model$shapes, f = function(step, shape) {
-    list(
-      symbol = as.name(step$name), shape = shape, call = step_call(step),
-      env = env, takes = which(variables %in% step$arguments),
-      metropolis = step$metropolis,
-      refuse = function(value) {
-        check_result(step, value, shape, given_values(step, env, variables))
-      }
-    )
-  })
-  inputs <- c(model$inputs, list(conditionals = conditionals))
-  guard_steps(run(inputs), model$steps, env)
-}
-
 # Refuses what a step can't use. `shape` is NULL until the variable has one.
 check_result <- function(step, value, shape, at) {
   check_result_size(step, value, shape, at)
@@ -206,20 +188,6 @@ check_result_size <- function(step, value, shape, at) {
 
 count_numbers <- function(size) {
   if (size == 0) "numbers" else cli::pluralize("{size} number{?s}")
-}
-
-# A chain fails only where a Metropolis step finds itself at zero density.
-explain_gibbs <- function(model, point) {
-  owner <- rep(seq_along(model$shapes), lengths(model$shapes))
-  env <- gibbs_env(model$user, Map(as_shape, model$shapes, split(point, owner)))
-  for (step in Filter(\(step) step$metropolis, model$steps)) {
-    value <- try_step(step, model$steps, env)
-    check_standing(step, value, given_values(step, env, names(model$steps)))
-  }
-  abort(
-    "A log conditional was not finite at {format_point(point, model$variables)},
-     but it was when it was called there again."
-  )
 }
 
 check_standing <- function(step, value, at) {

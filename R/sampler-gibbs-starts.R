@@ -160,7 +160,8 @@ step_density <- function(step, env) {
   bounds <- step_bounds(step, shape)
   list(
     user = list(f = f), step = step, variables = bounds$variables,
-    density = c(bounds, log = TRUE), custom = FALSE
+    density = c(bounds, log = TRUE), custom = FALSE,
+    subject = step_title(step)
   )
 }
 

@@ -126,31 +126,6 @@ metropolis_model <- function(density, program, proposal, acceptance) {
   )
 }
 
-metropolis_family <- function() {
-  list(
-    run = function(model, run) {
-      run_density(model, run, if (model$custom) {
-        propose <- custom_proposer(model)
-        list(custom = new_callback(propose, names = model$density$names))
-      })
-    },
-    check_start = function(model, start) {
-      independent <- model$user$proposal$kind == "independent"
-      if (independent) check_coverage(model, start)
-      if (model$custom) check_proposal_scale(model, start)
-    },
-    explain = explain_density, check_unchanged = check_same_density,
-    check = function(fit) {
-      check_density_fit(fit)
-      if (fit$model$user$proposal$kind %in% c("independent", "custom")) {
-        withr::with_preserve_seed(check_extreme_draws(fit))
-      }
-      if (fit$model$custom && fit$model$density$log) check_probabilities(fit)
-    },
-    report = engine_line
-  )
-}
-
 # Only a custom proposal knows its discrete states, so `f` was not searched
 # beforehand for negative values. Those that the chains saw must do.
 check_probabilities <- function(fit) {
@@ -159,3 +134,28 @@ check_probabilities <- function(fit) {
     report_not_logarithm(fit$model, warn)
   }
 }
+
+# nolint start: object_name_linter, object_length_linter. S3 methods.
+#' @export
+run_model.metropolis_model <- function(model, run) {
+  run_density(model, run, if (model$custom) {
+    propose <- custom_proposer(model)
+    list(custom = new_callback(propose, names = model$density$names))
+  })
+}
+
+#' @export
+check_sampler_start.metropolis_model <- function(model, start) {
+  if (model$user$proposal$kind == "independent") check_coverage(model, start)
+  if (model$custom) check_proposal_scale(model, start)
+}
+
+#' @export
+check_run.metropolis_model <- function(fit) {
+  NextMethod()
+  if (fit$model$user$proposal$kind %in% c("independent", "custom")) {
+    withr::with_preserve_seed(check_extreme_draws(fit))
+  }
+  if (fit$model$custom && fit$model$density$log) check_probabilities(fit)
+}
+# nolint end

@@ -111,34 +111,6 @@ nuts_model <- function(density, program, gradient, tuning) {
   )
 }
 
-nuts_family <- function() {
-  list(
-    run = function(model, run) {
-      gradient <- model$user$gradient
-      run_density(model, run, if (!is.null(gradient)) {
-        list(gradient = density_callback(model, gradient))
-      })
-    },
-    # At a mode, most wrong gradients are zero too.
-    check_start = function(model, start) {
-      if (!is.null(model$user$gradient)) {
-        check_gradient(model, start)
-        check_gradient(model, disperse(model, start))
-      }
-    },
-    explain = explain_nuts, check_unchanged = check_same_density,
-    check = function(fit) {
-      check_density_fit(fit)
-      for (doubt in nuts_doubts(fit)) {
-        warn(doubt, class = c("ergodic_nuts", "ergodic_doubt"))
-      }
-      slow <- saturation(fit)
-      if (!is.null(slow)) warn(slow, class = "ergodic_nuts")
-    },
-    report = function(fit) c(engine_line(fit), unname(saturation(fit)[1]))
-  )
-}
-
 count_iterations <- function(fit, tally) {
   total <- sampling_iterations(fit) * ncol(fit$draws)
   count <- sum(fit_tallies(fit)[, tally])
@@ -154,8 +126,88 @@ saturation <- function(fit) {
   }
 }
 
-# A finding and its advice, for each sign that the draws miss a region.
-nuts_doubts <- function(fit) {
+#' @exportS3Method bayesplot::nuts_params
+nuts_params.ergodic_fit <- function(object, # nolint: object_name.
+                                    pars = NULL, ...) {
+  warn_unused(...)
+  if (!inherits(check_is_fit(object)$model, "nuts_model")) {
+    abort("This fit is not from {.fn nuts}.")
+  }
+  known <- paste0(nuts_notes, "__")
+  pars <- known[select_variables(pars, known, "pars")]
+  long <- long_notes(object, sub("__$", "", pars))
+  cbind(
+    long[1:2],
+    Parameter = factor(rep(pars, each = draw_count(object)), pars), long[3]
+  )
+}
+
+#' @exportS3Method bayesplot::log_posterior
+log_posterior.ergodic_fit <- function(object, ...) { # nolint: object_name.
+  warn_unused(...)
+  if (!"log_density" %in% object$model$notes) {
+    abort("Only a fit of a density records its log density.")
+  }
+  long_notes(object, "log_density")
+}
+
+long_notes <- function(fit, notes) {
+  values <- fit$notes[, , notes, drop = FALSE]
+  data.frame(
+    Chain = c(slice.index(values, 2)), Iteration = c(slice.index(values, 1)),
+    Value = c(values)
+  )
+}
+
+# nolint start: object_name_linter, object_length_linter. S3 methods.
+#' @export
+run_model.nuts_model <- function(model, run) {
+  gradient <- model$user$gradient
+  run_density(model, run, if (!is.null(gradient)) {
+    list(gradient = density_callback(model, gradient))
+  })
+}
+
+# At a mode, most wrong gradients are zero too.
+#' @export
+check_sampler_start.nuts_model <- function(model, start) {
+  if (!is.null(model$user$gradient)) {
+    check_gradient(model, start)
+    check_gradient(model, disperse(model, start))
+  }
+}
+
+#' @export
+explain_failure.nuts_model <- function(model, point) {
+  checked_log_density(model, point)
+  if (!is.null(model$user$gradient)) checked_gradient(model, point)
+  stopped <- model$engine == "compiled" &&
+    is.null(evaluate_program(model_program(model), point))
+  if (stopped) abort_mismatch(model, point)
+  abort(c(
+    "The gradient of {.arg f} is not finite at
+     {format_point(point, model$variables)}.",
+    i = "Give an {.arg init} where {.arg f} is smooth."
+  ))
+}
+
+#' @export
+check_run.nuts_model <- function(fit) {
+  NextMethod()
+  for (doubt in run_doubts(fit)) {
+    warn(doubt, class = c("ergodic_nuts", "ergodic_doubt"))
+  }
+  slow <- saturation(fit)
+  if (!is.null(slow)) warn(slow, class = "ergodic_nuts")
+}
+
+#' @export
+report_lines.nuts_model <- function(fit) {
+  c(NextMethod(), unname(saturation(fit)[1]))
+}
+
+#' @export
+run_doubts.nuts_model <- function(fit) {
   tallies <- fit_tallies(fit)
   counts <- colSums(tallies)
   bfmi <- tallies[, "energy_jumps"] / tallies[, "energy_squares"]
@@ -183,34 +235,4 @@ nuts_doubts <- function(fit) {
     }
   ))
 }
-
-#' @exportS3Method bayesplot::nuts_params
-nuts_params.ergodic_fit <- function(object, # nolint: object_name.
-                                    pars = NULL, ...) {
-  warn_unused(...)
-  if (object$model$family != "nuts") abort("This fit is not from {.fn nuts}.")
-  known <- paste0(nuts_notes, "__")
-  pars <- known[select_variables(pars, known, "pars")]
-  long <- long_notes(object, sub("__$", "", pars))
-  cbind(
-    long[1:2],
-    Parameter = factor(rep(pars, each = draw_count(object)), pars), long[3]
-  )
-}
-
-#' @exportS3Method bayesplot::log_posterior
-log_posterior.ergodic_fit <- function(object, ...) { # nolint: object_name.
-  warn_unused(...)
-  if (!"log_density" %in% object$model$notes) {
-    abort("Only a fit of a density records its log density.")
-  }
-  long_notes(object, "log_density")
-}
-
-long_notes <- function(fit, notes) {
-  values <- fit$notes[, , notes, drop = FALSE]
-  data.frame(
-    Chain = c(slice.index(values, 2)), Iteration = c(slice.index(values, 1)),
-    Value = c(values)
-  )
-}
+# nolint end

@@ -20,7 +20,7 @@ trace_each <- function(count, one, combine, as_list = FALSE) {
     return(fold("list", function(...) combine(list(...)), items))
   }
   numbering <- new_numbering()
-  positions <- lapply(items, number, numbering)
+  positions <- lapply(items, number_cells, numbering)
   take(pool_of(numbering), by_r(combine(positions)))
 }
 

@@ -68,7 +68,7 @@ is_item_by_lane <- function(items, indices) {
 
 extract_by_lane <- function(items, at) {
   numbering <- new_numbering()
-  positions <- lapply(unname(items[unique(at)]), number, numbering)
+  positions <- lapply(unname(items[unique(at)]), number_cells, numbering)
   take(pool_of(numbering), varying(positions[match(at, unique(at))]))
 }
 

@@ -164,18 +164,18 @@ diagonal <- function(rule, args) {
 # Applies the rule's function to `args`, of which those `at` are the data.
 rearrange <- function(rule, args, at) {
   numbering <- new_numbering()
-  args[at] <- lapply(args[at], number, numbering)
+  args[at] <- lapply(args[at], number_cells, numbering)
   take(pool_of(numbering), fold(rule$name, rule$fn, check_data(args)))
 }
 
 new_numbering <- function() list2env(list(sources = list(), count = 0L))
 
-number <- function(x, numbering) {
+number_cells <- function(x, numbering) {
   if (is.null(x)) {
     return(NULL)
   }
   if (is_listed(x)) {
-    return(lapply(items_of(x), number, numbering))
+    return(lapply(items_of(x), number_cells, numbering))
   }
   if (is_view(x)) measure_store(x$store) else x <- as_traced(x)
   before <- numbering$count
@@ -222,7 +222,7 @@ take_at <- function(pool, at) {
   filled <- anyNA(index) || (length(index) > 0 && min(index) == 0)
   if (filled) {
     numbering <- new_numbering()
-    lapply(list(as_traced(pool), c(0, NA)), number, numbering)
+    lapply(list(as_traced(pool), c(0, NA)), number_cells, numbering)
     index[index == 0] <- pool$size + 1L
     index[is.na(index)] <- pool$size + 2L
     pool <- `$<-`(pool_of(numbering), "logical", pool$logical)

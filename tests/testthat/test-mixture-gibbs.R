@@ -118,7 +118,7 @@ test_that("predictions average over the draws", {
   })
   densities <- unname(sapply(terms, rowSums))
   shares <- Reduce(`+`, lapply(terms, proportions, 1)) / 5
-  expect_equal(mixture_log_lik(fit), t(log(densities)))
+  expect_equal(log_likelihood(fit), t(log(densities)))
   expect_equal(predict(fit, y, "density"), rowMeans(densities))
   expect_equal(unname(predict(fit, y, "probability")), unname(shares))
   expect_equal(predict(fit, type = "class"), max.col(shares, "first"))

@@ -235,7 +235,7 @@ test_that("the log likelihood is that of each row's observed cells", {
     covariance <- matrix(draw[4:12], 3)[seen, seen, drop = FALSE]
     normal_log_density(row[seen], draw[seen], covariance)
   })
-  expect_equal(mvnormal_log_lik(fit)[123, ], unname(exact))
+  expect_equal(log_likelihood(fit)[123, ], unname(exact))
 })
 
 test_that("labels, misread numbers and unknown arguments are told apart", {

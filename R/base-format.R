@@ -54,3 +54,12 @@ shorten_code <- function(code) {
   start <- strtrim(lines[1], 60)
   if (identical(start, lines)) start else paste(start, "...")
 }
+
+format_percent <- function(x, digits = 3) {
+  paste0(format_number(100 * x, digits), "%")
+}
+
+# At most `most` evenly spaced positions among `count`.
+spaced <- function(count, most) {
+  unique(round(seq(1, count, length.out = min(count, most))))
+}

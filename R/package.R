@@ -3,8 +3,6 @@
 #' @useDynLib ergodic, .registration = TRUE, .fixes = "C_"
 "_PACKAGE"
 
-`%||%` <- function(x, y) if (is.null(x)) y else x
-
 .onLoad <- function(...) {
   for (class in c("ergodic_fit", "ergodic_mixture")) {
     absent <- c(

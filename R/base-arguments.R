@@ -146,3 +146,5 @@ check_names <- function(x, arg) {
 }
 
 is_whole <- function(x) x == round(x)
+
+`%||%` <- function(x, y) if (is.null(x)) y else x
