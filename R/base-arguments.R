@@ -148,3 +148,10 @@ check_names <- function(x, arg) {
 is_whole <- function(x) x == round(x)
 
 `%||%` <- function(x, y) if (is.null(x)) y else x
+
+# Numbers, which may be infinite.
+check_reals <- function(x, arg = deparse(substitute(x))) {
+  if (!is.numeric(x) || length(x) == 0) abort_argument(arg, "numbers", x)
+  if (anyNA(x)) abort_argument(arg, "numbers", unname(x[is.na(x)][1]))
+  x
+}

@@ -77,3 +77,11 @@ user_call <- function() {
   }
   sys.frame(entry)
 }
+
+# R has no class for this error in every version.
+is_missing_argument <- function(error) {
+  absent <- gettextf(
+    "argument \"%s\" is missing, with no default", "", domain = "R"
+  )
+  identical(sub("\".*\"", "\"\"", conditionMessage(error)), absent)
+}

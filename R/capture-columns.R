@@ -26,11 +26,13 @@ keep_named_fields <- function(variables, state) {
   variables
 }
 
-# What the user's functions get as arguments, where `names` are the parameters'.
-given_arguments <- function(user, names) {
-  first <- if (is.function(user$f)) utils::head(names(formals(user$f)), 1)
-  point <- rlang::rep_named(as.character(names), 0)
-  c(user$args, rlang::rep_named(as.character(first), list(point)))
+# What the user's functions get as arguments, where `shapes` are the parameters'.
+given_arguments <- function(user, shapes) {
+  if (!is.function(user$f)) {
+    return(user$args)
+  }
+  names(shapes)[names(shapes) == ".x"] <- c(names(formals(user$f)), "x")[1]
+  c(user$args, shapes)
 }
 
 has_columns <- function(x) {

@@ -6,7 +6,7 @@ most_trials <- c(value = 200, program = 30)
 
 # Returns `f` and `args` as copies, and whether any column is now `blank`.
 capture_translated <- function(density, program) {
-  state <- new_capture(given_arguments(density, names(density$init)))
+  state <- new_capture(given_arguments(density, density$space$shapes))
   user <- capture_user(density[c("f", "args")], state)
   args <- list2env(user$args)
   homes <- c(list(args = args), as.list(state$mirrors))
@@ -22,11 +22,11 @@ capture_translated <- function(density, program) {
     Map(list2env, data, homes)
     list(f = user$f, args = mget(as.character(names(user$args)), args))
   }
-  same_value <- value_trial(with_data, held, density$init)
+  same_value <- value_trial(with_data, held, density$space)
   same_program <- limit_trials("program", function(data) {
     user <- with_data(data)
     identical(program, quietly(
-      translate_density(user$f, user$args, density$init, density$log)
+      translate_density(user$f, user$args, density$space$shapes, density$log)
     ))
   })
   pare <- function(works) pare_within(held, works, blanks = bare)
@@ -42,12 +42,14 @@ limit_trials <- function(kind, trial) {
 }
 
 # A zero would hide the column that it multiplies, so the point is moved.
-value_trial <- function(with_data, held, init) {
+value_trial <- function(with_data, held, space) {
+  init <- space$start
   value <- function(data, x) {
     user <- with_data(data)
-    quietly(callback_function(new_callback(user$f, user$args, names(x)))(x))
+    quietly(callback_function(new_callback(user$f, user$args, space$shapes))(x))
   }
-  point <- init + (abs(init) + 0.01) * sin(seq_along(init))^2 / 100
+  step <- natural_step(space, init)
+  point <- shift_point(space, init, step * sin(seq_along(step))^2 / 100) %||% init
   right <- value(held, point)
   if (!is_number(right)) right <- value(held, point <- init)
   limit_trials("value", \(data) identical(value(data, point), right))

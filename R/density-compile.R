@@ -18,14 +18,16 @@
 #' has more than 100 million numbers, or functions nest more than 25 deep. The
 #' vignette gives all the budgets, and how loops count against them.
 #'
-#' @param f A function whose first argument is a numeric vector of parameters,
-#'   and which returns one number.
+#' @param f A function of the parameters that returns one number. It takes them
+#'   as one vector or by name, as in [metropolis()].
 #' @param ... Data for `f`, by name. For `print()`, `most` is the most lines to
 #'   show.
-#' @param init A vector of parameters. Only its length and names are used.
-#' @return A function of `x`, the parameters, and `gradient`. It returns the
-#'   value of `f`, with the derivatives in a `"gradient"` attribute if
-#'   `gradient = TRUE`. If both `x` and `init` have names, they match by name.
+#' @param init A vector of parameters, or a named list. Only its shapes and
+#'   names are used.
+#' @return A function of `x`, all the parameters as one vector, and `gradient`.
+#'   It returns the value of `f`, with the derivatives in a `"gradient"`
+#'   attribute if `gradient = TRUE`. If both `x` and `init` have names, they
+#'   match by name.
 #'
 #'   If `f` can't be translated, `compile_density()` raises an error of class
 #'   `ergodic_refusal` that shows the expression at fault.
@@ -44,11 +46,11 @@ compile_density <- function(f, ..., init) {
   args <- fill_unnamed(list(...), "init")
   density <- as_density(f, args, init)
   program <- tryCatch(
-    translate_density(f, args, density$init),
+    translate_density(f, args, density$space$shapes),
     ergodic_refusal = abort_untranslated
   )
   user <- capture_translated(density, program)
-  compiled_function(program, c(user, density["init"]))
+  compiled_function(program, c(user, density["space"]))
 }
 
 compiled_function <- function(program, density) {
@@ -61,7 +63,7 @@ compiled_function <- function(program, density) {
     if (version != getNamespaceVersion("ergodic")) {
       abort("This density is from ergodic {version}. Compile it again.")
     }
-    x <- as_parameters(x, density$init)
+    x <- as_parameters(x, flat_shapes(density$space)$.x)
     evaluate_program(program, x, check_flag(gradient)) %||%
       value_by_r(density, x, gradient)
   }
@@ -80,11 +82,11 @@ print.ergodic_density <- function(x, graph = c("none", "traced", "optimised"),
   density <- environment(x)$density
   if (graph == "none") {
     writeLines(cli::pluralize(
-      "A compiled density of {length(density$init)} parameter{?s}."
+      "A compiled density of {length(density$space$start)} parameter{?s}."
     ))
     writeLines("Show its operations with print(x, graph = \"optimised\").")
   } else {
-    traced <- trace_density(density$f, density$args, density$init)
+    traced <- trace_density(density$f, density$args, density$space$shapes)
     print(if (graph == "traced") traced else optimise_graph(traced), ...)
   }
   invisible(x)
@@ -108,7 +110,8 @@ as_parameters <- function(x, init) {
 
 # Where the program stops, R raises the user's error or gives the value.
 value_by_r <- function(density, x, gradient) {
-  value <- as.double(do.call(density$f, c(list(x), density$args), quote = TRUE))
+  callback <- new_callback(density$f, density$args, density$space$shapes)
+  value <- as.double(callback_function(callback)(x))
   if (gradient) attr(value, "gradient") <- x * NaN
   value
 }

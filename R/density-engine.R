@@ -18,7 +18,9 @@ fit_density <- function(density, engine, with_engine, controls, call) {
     return(fit_with(NULL, "as `engine` asks"))
   }
   program <- tryCatch(
-    translate_density(density$f, density$args, density$init, density$log),
+    translate_density(
+      density$f, density$args, density$space$shapes, density$log
+    ),
     ergodic_refusal = identity, ergodic_bug = identity
   )
   if (inherits(program, "error")) {
@@ -60,12 +62,9 @@ warn_bug <- function(bug) {
 }
 
 model_program <- function(model) {
-  template <- stats::setNames(
-    0 * seq_along(model$variables), model$density$names
-  )
   model$inputs$program %||% tryCatch(
     translate_density(
-      model$user$f, model$user$args, template, model$density$log
+      model$user$f, model$user$args, model$space$shapes, model$log
     ),
     ergodic_refusal = abort_untranslated
   )
@@ -103,11 +102,20 @@ check_translation <- function(fit) {
 # draws at which the program gives zero are tried in R.
 check_rejections <- function(model, seen) {
   points <- t(seen$points)
-  reach <- apply(points, 1, \(x) diff(range(x))) %o% rep(1, 64)
-  tried <- points[, sample(ncol(points), 64, TRUE), drop = FALSE] +
-    reach * stats::rnorm(length(reach)) * rep(2^-(0:7), each = nrow(points))
-  inside <- tried >= model$density$lower & tried <= model$density$upper
-  tried <- tried[, colSums(!inside) == 0, drop = FALSE]
+  space <- model$space
+  bases <- points[, sample(ncol(points), 64, TRUE), drop = FALSE]
+  sizes <- 2^-(0:63 %% 8)
+  tried <- if (length(space$constraints) == 0) {
+    reach <- apply(points, 1, \(x) diff(range(x))) %o% sizes
+    bases + reach * stats::rnorm(length(reach))
+  } else {
+    step <- 4 * natural_step(space, points[, 1])
+    do.call(cbind, lapply(1:64, function(i) {
+      shift <- stats::rnorm(length(step), 0, sizes[i] * step)
+      shift_point(space, bases[, i], shift) %||% bases[, i]
+    }))
+  }
+  tried <- tried[, in_space(space, tried), drop = FALSE]
   found <- .Call(C_evaluate_program, model_program(model), tried, FALSE)
   log_density <- density_function(model)
   for (i in utils::head(which(found$ok & !is.finite(found$value)), 8)) {

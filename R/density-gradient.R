@@ -2,7 +2,7 @@
 
 checked_gradient <- function(model, x) {
   value <- rlang::try_fetch(
-    callback_function(density_callback(model, model$user$gradient))(x),
+    callback_function(gradient_callback(model))(x),
     error = function(error) {
       abort("{.arg gradient} failed {at_point(model, x)}.", parent = error)
     }
@@ -22,24 +22,38 @@ check_gradient <- function(model, start) {
   log_density <- density_function(model)
   value <- log_density(start)
   given <- checked_gradient(model, start)
-  if (!model$density$log) given <- given / exp(value)
-  for (i in sample(length(start), min(length(start), 200))) {
-    slope <- function(step) {
-      ends <- start[i] + c(-step, step)
-      at_end <- function(end) log_density(replace(start, i, end))
-      diff(vapply(ends, at_end, 0)) / diff(ends)
+  if (!model$log) given <- given / exp(value)
+  space <- model$space
+  free <- which(!is_implied(space))
+  real <- variable_types(space) == "real"
+  for (j in sample(length(free), min(length(free), 200))) {
+    i <- free[j]
+    # A constrained value can't move alone.
+    moved <- function(step) {
+      if (real[i]) {
+        return(replace(start, i, start[i] + step))
+      }
+      shift_point(space, start, step * (free == i)) %||% start
+    }
+    slopes <- function(step) {
+      ends <- lapply(c(-step, step), moved)
+      span <- ends[[2]] - ends[[1]]
+      rise <- diff(vapply(ends, log_density, 0))
+      c(sum((given * span)[span != 0]), rise) / (2 * step * any(span != 0))
     }
     agrees <- function(step) {
+      both <- slopes(step)
       rounding <- 1e-14 * (1 + abs(value)) / step
-      isTRUE(abs(slope(step) - given[i]) <= 1e-3 * abs(given[i]) + rounding)
+      isTRUE(abs(diff(both)) <= 1e-3 * abs(both[1]) + rounding)
     }
     steps <- 10^-c(5, 3, 7) * c(max(abs(start[i]), 1), rep(abs(start[i]), 2))
     if (is.null(Find(agrees, c(steps[steps > 0], 10^-c(2, 4, 6, 8))))) {
+      both <- format_number(slopes(steps[1]))
       abort(c(
         "{.arg gradient} is not the gradient of {.arg f}.",
         x = "For {.code {model$variables[i]}} near the start, the slope of the
-             log density is {format_number(given[i])} by {.arg gradient} and
-             {format_number(slope(steps[1]))} by differences."
+             log density is {both[1]} by {.arg gradient} and {both[2]} by
+             differences."
       ))
     }
   }

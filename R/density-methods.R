@@ -6,7 +6,7 @@ run_density <- function(model, run, more = list()) {
   target <- if (model$engine == "compiled") {
     list(program = model_program(model))
   } else {
-    list(value = value, log = model$density$log, gradient = more$gradient)
+    list(value = value, log = model$log, gradient = more$gradient)
   }
   callbacks <- c(list(f = value), more)
   callback_in <- function(frame) {
@@ -20,7 +20,7 @@ run_density <- function(model, run, more = list()) {
     rejects = function(frame) callback_in(frame) %in% "f",
     blame = function(frames) {
       name <- c(stats::na.omit(vapply(frames, callback_in, "")), "f")[1]
-      point <- callbacks[[name]]$env$.x
+      point <- callback_point(callbacks[[name]])
       if (!is.null(point)) {
         arg <- sub("custom", "proposal", name)
         paste0("`", arg, "` failed ", at_point(model, point), ".")

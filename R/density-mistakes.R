@@ -3,7 +3,7 @@
 
 check_mistakes <- function(model, start) {
   check_continuous(model, start)
-  if (!model$density$log) {
+  if (!model$log) {
     return(invisible())
   }
   check_terms(
@@ -42,7 +42,7 @@ check_sign <- function(model, start) {
     return(invisible())
   }
   # On an unbounded range, such a target has no finite mass.
-  bounded <- all(is.finite(c(model$density$lower, model$density$upper)))
+  bounded <- all(is.finite(c(model$space$lower, model$space$upper)))
   walled <- any(is.nan(lines) | is.infinite(lines))
   certain <- !bounded && !walled && is.null(model$step)
   report_not_logarithm(model, if (certain) abort else warn)
@@ -63,7 +63,7 @@ is_lifted <- function(lines) {
 # out until one is negative. They are NA where it was not tried.
 outward_values <- function(model, start) {
   log_density <- density_function(model)
-  step <- natural_step(model, start)
+  step <- natural_step(model$space, start)
   axes <- lapply(utils::head(seq_along(step), 10), \(i) replace(0 * step, i, 1))
   directions <- unique(c(axes, list(1 + 0 * step)))
   reach <- c(0.1, 0.5, 1.5, 4, 10, 30, 1e3, 1e6)
@@ -73,7 +73,7 @@ outward_values <- function(model, start) {
   for (i in order(abs(distances))[-1]) {
     for (j in seq_along(directions)) {
       if (any(lines < 0 & is.finite(lines))) break
-      point <- shift_point(model, start, distances[i] * step * directions[[j]])
+      point <- shift_point(model$space, start, distances[i] * step * directions[[j]])
       if (!is.null(point)) lines[i, j] <- log_density(point)
     }
   }
@@ -100,7 +100,7 @@ check_product <- function(model, start) {
 positive_until <- function(model, start, i, side) {
   log_density <- density_function(model)
   for (x in c(start[i], side * (floor(side * start[i]) + 1:20))) {
-    if (x <= model$density$lower[i] || x >= model$density$upper[i]) {
+    if (x <= model$space$lower[i] || x >= model$space$upper[i]) {
       return("bound")
     }
     value <- log_density(replace(start, i, x))

@@ -13,57 +13,13 @@ check_density_call <- function(dots, call, env = parent.frame()) {
   }
   controls <- check_controls(env)
   density <- as_density(f, dots, controls$init[[1]], env$log)
-  template <- stats::setNames(density$init, density$variables)
-  density$starts <- lapply(controls$init, function(start) {
-    start <- flatten_start(start)
-    ordered <- match_values(start, template, "init")
-    if (length(start) < length(template)) {
-      abort("Each start in {.arg init} needs a value for every parameter.")
-    }
-    unname(ordered)
-  })
-  density$lower <- per_parameter(env$lower, density, "lower", -Inf)
-  density$upper <- per_parameter(env$upper, density, "upper", Inf)
-  crossed <- density$variables[density$lower >= density$upper]
-  if (length(crossed) > 0) {
-    abort(
-      "{.arg lower} must be below {.arg upper} for {.code {shorten(crossed)}}."
-    )
-  }
+  density$space <- narrow_space(density$space, env$lower, env$upper)
+  density$init <- controls$init[[1]]
+  density$starts <- c(
+    list(density$space$start),
+    lapply(controls$init[-1], start_point, density$space)
+  )
   list(density = density, controls = controls)
-}
-
-# Numbers, which may be infinite.
-check_reals <- function(x, arg = deparse(substitute(x))) {
-  if (!is.numeric(x) || length(x) == 0) abort_argument(arg, "numbers", x)
-  if (anyNA(x)) abort_argument(arg, "numbers", unname(x[is.na(x)][1]))
-  x
-}
-
-# A value for each parameter: one for all, in order, or by name. A base name
-# stands for its block, and parameters that no name covers get the `default`.
-per_parameter <- function(x, density, arg, default = NA) {
-  variables <- density$variables
-  check_reals(x, arg)
-  values <- rlang::rep_named(variables, as.double(default))
-  if (is.null(names(x))) {
-    x <- as.double(x)
-    if (length(x) == 1) x <- rep(x, length(values))
-    return(unname(match_values(x, values, arg)))
-  }
-  check_names(x, arg)
-  position <- match(names(x), variables)
-  blocks <- x[is.na(position)]
-  if (length(blocks) > 0) {
-    covered <- select_variables(names(blocks), variables, arg)
-    values[covered] <- blocks[base_names(variables[covered])]
-  }
-  values[position[!is.na(position)]] <- x[!is.na(position)]
-  absent <- shorten(variables[is.na(values)])
-  if (length(absent) > 0) {
-    abort("{.arg {arg}} has no value for {.code {absent}}.")
-  }
-  unname(values)
 }
 
 # `adaptive` samplers work in free coordinates, and disperse a lone start. A
@@ -71,48 +27,28 @@ per_parameter <- function(x, density, arg, default = NA) {
 density_model <- function(density, program, family, ..., method, description,
                           inputs, user, adaptive, custom = FALSE, notes = NULL,
                           tallies = NULL) {
-  bounds <- density[c("lower", "upper")]
-  size <- length(density$init)
-  blocks <- if (!is.null(names(density$init)) || size == 1) {
-    scalar_blocks(density$variables)
-  } else {
-    base <- base_names(density$variables[1])
-    rlang::rep_named(base, list(list(as.character(seq_len(size)))))
-  }
-  new_model(
-    c(family, "density"), ...,
-    inputs = c(bounds, inputs, list(program = program)), blocks = blocks,
+  size <- length(density$space$start)
+  space_model(
+    density$space, family = c(family, "density"), ...,
+    inputs = c(inputs, list(program = program)),
     title = paste0(
       "A density of ", format_count(size), " parameter", if (size > 1) "s",
       ", by ", method
     ),
-    description = c(description, describe_bounds(density)),
-    notes = c("log_density", notes),
+    description = description, notes = c("log_density", notes),
     tallies = c("accepted", "not_a_number", tallies),
     engine = if (is.null(program)) "r" else "compiled",
     calls_r = is.null(program) || custom, adaptive = adaptive, custom = custom,
-    user = c(density[c("f", "args")], user),
-    density = c(bounds, list(log = density$log, names = names(density$init)))
+    user = c(density[c("f", "args")], user), log = density$log
   )
 }
 
-describe_bounds <- function(density) {
-  bounded <- which(is.finite(density$lower) | is.finite(density$upper))
-  if (length(bounded) == 0) {
-    return(NULL)
-  }
-  lower <- density$lower[bounded]
-  upper <- density$upper[bounded]
-  text <- paste0(
-    ifelse(is.finite(lower), paste(signif(lower, 7), "< "), ""),
-    format_label(density$variables[bounded]),
-    ifelse(is.finite(upper), paste(" <", signif(upper, 7)), "")
-  )
-  paste0("Bounds: ", toString(shorten(text)), ".")
+density_callback <- function(model) {
+  new_callback(model$user$f, model$user$args, model$space$shapes)
 }
 
-density_callback <- function(model, f = model$user$f) {
-  new_callback(f, model$user$args, model$density$names)
+gradient_callback <- function(model) {
+  new_callback(model$user$gradient, model$user$args, flat_shapes(model$space))
 }
 
 # The log density as a function of a plain vector. It is NaN where `f` fails,
@@ -120,13 +56,13 @@ density_callback <- function(model, f = model$user$f) {
 density_function <- function(model) {
   f <- callback_function(density_callback(model))
   function(x) {
-    if (any(x < model$density$lower | x > model$density$upper)) {
+    if (!in_space(model$space, x)) {
       return(-Inf)
     }
     quietly({
       value <- f(x)
       if (is_one_value(value)) {
-        as.double(if (model$density$log) value else log(value))
+        as.double(if (model$log) value else log(value))
       }
     }) %||% NaN
   }
@@ -144,10 +80,7 @@ checked_log_density <- function(model, x, place = "at") {
   value <- rlang::try_fetch(
     suppressWarnings(callback_function(density_callback(model))(x)),
     error = function(error) {
-      refuse_value("failed", parent = error, if (is_dollar_error(error)) {
-        "It receives a named vector, which {.code $} can't index. Write
-         {.code p[[{deparse(model$density$names[1] %||% 1)}]]}."
-      })
+      refuse_value("failed", parent = error, form_advice(model, error))
     }
   )
   if (!is_one_value(value)) {
@@ -163,16 +96,33 @@ checked_log_density <- function(model, x, place = "at") {
        {.arg upper}."
     )
   }
-  if (!model$density$log && isTRUE(value < 0)) {
+  if (!model$log && isTRUE(value < 0)) {
     refuse_value(
       "is negative",
       "If it returns a log density, drop {.code log = FALSE}. Otherwise declare
        its bounds with {.arg lower} and {.arg upper}."
     )
   }
-  as.double(if (model$density$log) value else log(value))
+  as.double(if (model$log) value else log(value))
 }
 
-is_dollar_error <- function(error) rlang::is_call(conditionCall(error), "$")
+# For an `f` that expects its parameters in another form than one vector.
+form_advice <- function(model, error) {
+  if (is_by_name(model$space$shapes) || is.null(model$space$names)) {
+    return(NULL)
+  }
+  form <- by_name_form(
+    unique(base_names(model$variables)), names(model$user$args)
+  )
+  advice <- if (rlang::is_call(conditionCall(error), "$")) {
+    paste0(
+      "It receives a named vector, which `$` can't index. Write `p[[",
+      deparse(model$variables[1]), "]]`. ", form
+    )
+  } else if (is_missing_argument(error)) {
+    paste("It receives all the parameters in its first argument.", form)
+  }
+  if (!is.null(advice)) gsub("([{}])", "\\1\\1", advice)
+}
 
 is_one_value <- function(x) (is.numeric(x) || is.logical(x)) && length(x) == 1

@@ -17,7 +17,7 @@ density_starts <- function(model, density) {
       value <- evaluate_program(model$inputs$program, start) %||% NaN
       check_against_r(model, rbind(start, deparse.level = 0), value)
     }
-    stats::setNames(start, model$density$names)
+    structure(start, init = as_init(start, model$space, density$init))
   }
 }
 
@@ -31,20 +31,8 @@ pass_on_warnings <- function(model, start) {
   guard_callbacks(f(start), rejects = \(frame) FALSE, blame = \(frames) NULL)
 }
 
-check_within <- function(x, bounds, variables, strictly = TRUE) {
-  outside <- x < bounds$lower | x > bounds$upper |
-    strictly & (x == bounds$lower | x == bounds$upper)
-  if (any(outside)) {
-    abort(
-      "{.arg init} must lie {if (strictly) 'strictly ' else ''}between
-       {.arg lower} and {.arg upper}, but has
-       {format_point(x[outside], variables[outside])}."
-    )
-  }
-}
-
 check_start <- function(model, start) {
-  check_within(start, model$density, model$variables, model$adaptive)
+  check_within(start, model$space, model$adaptive)
   value <- checked_log_density(model, start, "at the start,")
   if (!is.finite(value)) {
     abort(c(
@@ -56,23 +44,11 @@ check_start <- function(model, start) {
       } else {
         "Give an {.arg init} where it is positive."
       },
-      i = if (!model$density$log) {
+      i = if (!model$log) {
         "A product of many densities rounds to zero: return its logarithm."
       }
     ))
   }
-}
-
-# `x` moved in its free coordinates, or NULL if that takes it onto a bound.
-shift_point <- function(model, x, shift) {
-  bounds <- model$density[c("lower", "upper")]
-  .Call(C_shift_point, c(bounds, list(x = x, shift = shift)))
-}
-
-# How far a free coordinate may sensibly move, when nothing more is known.
-natural_step <- function(model, x) {
-  bounded <- is.finite(model$density$lower) | is.finite(model$density$upper)
-  ifelse(bounded, 1, pmax(abs(x), 1))
 }
 
 # Moves a few blocks of parameters in turn, so that one with a tiny scale does
@@ -80,19 +56,20 @@ natural_step <- function(model, x) {
 disperse <- function(model, x) {
   log_density <- density_function(model)
   value <- log_density(x)
-  shift <- stats::runif(length(x), -2, 2) * natural_step(model, x)
-  blocks <- sample(length(x)) %% 6
+  shift <- natural_step(model$space, x)
+  shift <- shift * stats::runif(length(shift), -2, 2)
+  blocks <- sample(length(shift)) %% 6
   for (block in unique(blocks)) {
     allowed_drop <- 30 * sum(blocks == block)
     for (size in 2^-c(0, 1, 2, 4, 6, 9, 13, 18, 24, 32)) {
       step <- size * shift * (blocks == block)
       at <- function(part) {
-        point <- shift_point(model, x, part * step)
+        point <- shift_point(model$space, x, part * step)
         if (is.null(point)) NaN else log_density(point)
       }
       reached <- at(1)
       if (is_fair_start(reached, value, allowed_drop, nearby = at(1.01))) {
-        x <- shift_point(model, x, step)
+        x <- shift_point(model$space, x, step)
         value <- reached
         break
       }

@@ -1,52 +1,71 @@
 # A user's density: the function, its data, and the shape of its argument.
 
-most_parameters <- 1e5
-
-# `args` are the named dots. `init` is one start, which names the parameters.
+# `args` are the named dots. `init` is one start, which gives the space.
 as_density <- function(f, args, init, log = TRUE) {
   check_function(f)
   check_supplied(init)
-  parameters <- names(formals(args(f) %||% function(x) NULL))
-  if (length(parameters) == 0) {
+  arguments <- names(formals(args(f) %||% function(x) NULL))
+  if (length(arguments) == 0) {
     abort("{.arg f} must take the parameters as its first argument.")
   }
-  check_density_data(args, parameters)
-  if (sum(lengths(init)) > most_parameters) {
-    abort("{.arg init} has over {format_count(most_parameters)} parameters.")
+  open <- setdiff(arguments, c(names(args), "...", ".f", ".x"))
+  by_name <- takes_by_name(init, open)
+  check_density_data(args, arguments, by_name)
+  if (length(unlist(init, use.names = FALSE)) > 4 * most_parameters) {
+    abort_many_parameters()
   }
-  init <- flatten_start(init)
-  if (!is.null(names(init))) check_names(init, "init")
-  apart <- intersect(names(init), setdiff(parameters[-1], names(args)))
-  if (length(apart) > 0) {
+  space <- start_space(init, by_name, sub("^[.]{3}$", "x", arguments[1]))
+  if (length(space$start) > most_parameters) abort_many_parameters()
+  given <- if (has_entries(init)) names(init) else space$names
+  apart <- intersect(given, setdiff(open, arguments[1]))
+  if (!by_name && length(apart) > 0) {
     abort(c(
-      "{.code {apart}} is both in {.arg init} and an argument of {.arg f}.",
-      i = "{.arg f} takes all the parameters as one vector, in its first
-           argument."
+      "{.code {apart}} {?is/are} both in {.arg init} and {?an argument/arguments}
+       of {.arg f}.",
+      i = "{by_name_form(given, names(args))}"
     ))
   }
-  base <- if (parameters[1] == "...") "x" else parameters[1]
-  labels <- if (length(init) > 1) list(seq_along(init))
-  list(
-    f = f, args = args, log = check_flag(log), init = init,
-    variables = names(init) %||% block_names(base, labels)
+  list(f = f, args = args, log = check_flag(log), space = space)
+}
+
+abort_many_parameters <- function() {
+  abort("{.arg init} has over {format_count(most_parameters)} parameters.")
+}
+
+by_name_form <- function(parameters, data) {
+  parameters <- shorten(parameters)
+  start <- if (length(parameters) == 1) "parameter(...)" else "..."
+  paste0(
+    "To take the parameters by name, write `function(",
+    toString(c(parameters, data)), ")` with `init = list(",
+    toString(paste(parameters, "=", start)), ")`."
   )
 }
 
-check_density_data <- function(args, parameters) {
+# A density as its checks and its callers take it. `subject` names it to users.
+density_target <- function(density, subject = "`f`") {
+  as_model(family = "density", list(
+    user = density[c("f", "args")], space = density$space, log = density$log,
+    variables = density$space$variables, subject = subject, engine = "r",
+    custom = FALSE
+  ))
+}
+
+check_density_data <- function(args, arguments, by_name) {
   if (length(args) == 0) {
     return(invisible())
   }
   check_data_names(args, c(".f", ".x"))
-  if (parameters[1] %in% names(args)) {
+  if (!by_name && arguments[1] %in% names(args)) {
     abort(
-      "{.arg {parameters[1]}} is the first argument of {.arg f}, which receives
+      "{.arg {arguments[1]}} is the first argument of {.arg f}, which receives
        the parameters. It can't be data too."
     )
   }
-  unknown <- setdiff(names(args), parameters)
-  if (length(unknown) > 0 && !"..." %in% parameters) {
+  unknown <- setdiff(names(args), arguments)
+  if (length(unknown) > 0 && !"..." %in% arguments) {
     own <- names(formals(rlang::frame_fn(user_call())))
-    abort_unknown("argument", unknown[1], c(parameters[-1], own))
+    abort_unknown("argument", unknown[1], c(arguments[-1], own))
   }
 }
 

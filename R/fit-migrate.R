@@ -9,6 +9,7 @@ from_format_1 <- function(fit) {
       normal = , paired = , compare = c("samples", "grouped"),
       hierarchical = "grouped", metropolis = , nuts = "density"
     )))
+    if (!is.null(fit$model$user)) fit$model <- with_space(fit$model)
     if (family == "nuts") fit <- tally_energies(fit)
   })
   fit$format <- 2L
@@ -26,4 +27,20 @@ tally_energies <- function(fit) {
   }
   fit$doubts <- vapply(run_doubts(fit), `[[`, "", 1)
   fit
+}
+
+# A user's model had bounds and names, but no space. A function took one vector.
+with_space <- function(model) {
+  shapes <- lapply(model$blocks, function(labels) {
+    array(0, c(lengths(labels), 1)[seq_len(max(length(labels), 1))], labels)
+  })
+  space <- new_space(lapply(shapes, new_declaration))
+  space[c("blocks", "variables")] <- model[c("blocks", "variables")]
+  space[c("lower", "upper")] <- model$inputs[c("lower", "upper")]
+  space["names"] <- list(model$density$names)
+  space$shapes <- flat_shapes(space)
+  model$space <- space
+  model$log <- model$density$log
+  model$density <- NULL
+  model
 }

@@ -27,11 +27,7 @@ by_r <- function(code) {
 
 as_refusal <- function(error) {
   # A rule takes the user's arguments, and so lacks any that they left out.
-  absent <- gettextf(
-    "argument \"%s\" is missing, with no default", "", domain = "R"
-  )
-  by_user <- isTRUE(tape$in_r) ||
-    identical(sub("\".*\"", "\"\"", conditionMessage(error)), absent)
+  by_user <- isTRUE(tape$in_r) || is_missing_argument(error)
   tape$in_r <- FALSE
   if (inherits(error, "ergodic_error") || is_time_limit(error)) {
     return(error)

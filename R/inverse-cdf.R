@@ -56,20 +56,14 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
   check_function(f)
   check_claims(f, match.call(), names(formals()))
   density <- as_density(f, list(...), 0, log)
-  bounds <- c(
-    per_parameter(unname(lower), density, "lower"),
-    per_parameter(unname(upper), density, "upper")
-  )
-  if (bounds[1] >= bounds[2]) abort("{.arg lower} must be below {.arg upper}.")
-  model <- list(
-    user = density[c("f", "args")], variables = density$variables, engine = "r",
-    density = list(log = density$log, lower = bounds[1], upper = bounds[2])
-  )
+  density$space <- narrow_space(density$space, unname(lower), unname(upper))
+  bounds <- c(density$space$lower, density$space$upper)
+  model <- density_target(density)
   run_density(model, function(inputs) {
     evaluate <- function(x) {
       values <- .Call(C_log_densities, c(inputs, list(x = x)))
       if (length(values) < length(x)) {
-        explain_failure.density_model(model, x[length(values) + 1])
+        explain_failure(model, x[length(values) + 1])
       }
       values
     }
@@ -78,7 +72,7 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
 }
 
 invert_density <- function(model, evaluate, bounds) {
-  log <- model$density$log
+  log <- model$log
   ends <- bounds[is.finite(bounds)]
   grid <- list(
     x = ends, value = rep(Inf, length(ends)), bounds = bounds,

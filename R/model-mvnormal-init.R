@@ -5,7 +5,7 @@
 array_start <- function(controls, chain, blocks, defaults) {
   if (length(controls$init) > 0) {
     controls$init <- lapply(controls$init, flatten_arrays, blocks)
-    names <- unlist(Map(block_names, names(blocks), blocks), use.names = FALSE)
+    names <- block_variables(blocks)
     values <- stats::setNames(unlist(defaults), names)
     values <- chain_start(controls, chain, values)
     defaults <- split(values, rep(seq_along(blocks), lengths(defaults)))
@@ -22,7 +22,7 @@ flatten_arrays <- function(start, blocks) {
       return(flatten_start(start[name]))
     }
     arg <- paste0("init$", name)
-    value <- check_numbers(value, arg = arg)
+    value <- as_declaration(value, arg)$start
     labels <- array_labels(value, blocks[[name]], arg)
     stats::setNames(as.vector(value), block_names(name, labels))
   })))

@@ -135,7 +135,7 @@ path_in_plane <- function(fit, draws, moved, chosen) {
 # together. Built-in models draw their means as one block, before the variances.
 updated_first <- function(model, chosen) {
   bases <- base_names(chosen)
-  if (!is.null(model$density) || !all(chosen %in% model$variables)) {
+  if (inherits(model, "density_model") || !all(chosen %in% model$variables)) {
     return(NA)
   }
   turn <- if (is.null(model$user)) {
@@ -165,7 +165,7 @@ joint_layers <- function(fit, chosen, cells = 60) {
   })
   grid <- expand.grid(x = axes[[1]], y = axes[[2]])
   model <- fit$model
-  if (!is.null(model$density) && setequal(chosen, model$variables)) {
+  if (inherits(model, "density_model") && setequal(chosen, model$variables)) {
     z <- exact_target(model)(as.matrix(grid[match(model$variables, chosen)]))
     z <- exp(z - max(z))
   } else {

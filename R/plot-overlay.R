@@ -85,7 +85,7 @@ target_curve <- function(model, sorted, window, discrete) {
 # The integral over the whole support, in pieces that follow the draws and in
 # units of the window. So a chain that missed a tail does not match the curve.
 target_mass <- function(density, sorted, window, model) {
-  bounds <- c(model$density$lower, model$density$upper)
+  bounds <- c(model$space$lower, model$space$upper)
   width <- diff(window)
   cuts <- sort(unique(c(window, sorted[spaced(length(sorted), 12)])))
   beyond <- c(cuts[1] - width * 4^(2:-1), cuts[length(cuts)] + width * 4^(-1:2))

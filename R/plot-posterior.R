@@ -11,6 +11,11 @@ plot_posterior <- function(fit, variables = NULL, ..., level = 0.95,
   if (missing(reference) && identical(variables, "difference")) reference <- 0
   if (!is.null(reference)) reference <- check_number(reference)
   if (!is.null(rope)) rope <- check_rope(rope)
+  blocks <- utils::head(unique(base_names(variables)), most_panels)
+  if (!all(base_names(variables) %in% blocks)) {
+    inform("Showing the first {most_panels} blocks of {.arg variables}.", FALSE)
+    variables <- variables[base_names(variables) %in% blocks]
+  }
   ends <- stats::confint(fit, variables, level, interval)
   words <- paste(
     format_percent(level, 12),
@@ -88,7 +93,7 @@ mark_layers <- function(marks) {
 
 plot_densities <- function(fit, ends, words, marks, prior) {
   variables <- rownames(ends)
-  plain <- fit$model$prior_only || !is.null(fit$model$density)
+  plain <- fit$model$prior_only || inherits(fit$model, "density_model")
   own <- if (plain) "Draws" else "Posterior"
   panels <- lapply(stats::setNames(nm = variables), function(name) {
     density_panel(fit, name, ends[name, ], unlist(marks), prior)
@@ -129,7 +134,7 @@ density_panel <- function(fit, name, ends, marks, prior) {
   discrete <- is_discrete(sorted)
   window <- plot_window(sorted, ends)
   targeted <- identical(fit$model$variables, name) &&
-    !is.null(fit$model$density)
+    inherits(fit$model, "density_model")
   curve <- if (discrete) {
     bar_curve(sorted)
   } else if (targeted) {
@@ -164,8 +169,7 @@ shade_curve <- function(curve, ends) {
 # sorted, and few are named.
 plot_intervals <- function(fit, ends, words, marks) {
   variables <- rownames(ends)
-  bases <- base_names(variables)
-  blocks <- if (length(unique(bases)) <= 6) bases else ""
+  blocks <- base_names(variables)
   rows <- data.frame(
     label = format_label(variables), lower = ends[, 1], upper = ends[, 2],
     mean = variable_means(fit)[variables],

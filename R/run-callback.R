@@ -1,19 +1,25 @@
 # Users' R functions, as chains call them.
 
-# Describes the call `f(.x, <args>)` for src/r/callback.c, which binds `.x`. The
-# data go by name, so that an error's call does not spell them out.
-new_callback <- function(f, args = list(), names = NULL) {
-  symbols <- lapply(rlang::set_names(rlang::names2(args)), as.name)
+# Describes a call of `f` for src/r/callback.c, which binds a point to the names
+# of `shapes`. All go by name, so that an error's call does not spell them out.
+new_callback <- function(f, args, shapes) {
+  symbols <- lapply(rlang::set_names(c(names(shapes), names(args))), as.name)
+  if (!is_by_name(shapes)) names(symbols)[1] <- ""
   list(
-    call = as.call(c(quote(.f), quote(.x), symbols)),
-    env = list2env(c(args, list(.f = f)), parent = baseenv()), names = names
+    call = as.call(c(quote(.f), symbols)),
+    env = list2env(c(args, list(.f = f)), parent = baseenv()), shapes = shapes
   )
+}
+
+# The point at which it was last called, or NULL.
+callback_point <- function(callback) {
+  unlist(mget(names(callback$shapes), callback$env, ifnotfound = list(NULL)))
 }
 
 # The same call as an R function.
 callback_function <- function(callback) {
   function(x) {
-    callback$env$.x <- stats::setNames(x, callback$names)
+    list2env(fill_shapes(callback$shapes, x), callback$env)
     eval(callback$call, callback$env)
   }
 }
@@ -65,16 +71,5 @@ singular_messages <- function() {
     provoke(solve(zero)), provoke(solve(diag(c(1, 1e-20)))),
     provoke(chol(zero)), provoke(chol2inv(zero)), provoke(backsolve(zero, 1)),
     provoke(qr.solve(zero))
-  )
-}
-
-# A point as a message shows it.
-format_point <- function(x, variables) {
-  shown <- utils::head(seq_along(x), 12)
-  paste0(
-    toString(paste(
-      format_label(variables[shown]), "=", format_number(x[shown], 7)
-    )),
-    if (length(x) > 12) ", ..."
   )
 }

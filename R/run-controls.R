@@ -115,7 +115,7 @@ split_init <- function(init, chains) {
     return(list())
   }
   if (is.function(init)) abort_argument("init", "numbers or a list", init)
-  if (!is.list(init) || !is.null(names(init))) {
+  if (!has_entries(init) || !is.null(names(init))) {
     return(list(init))
   }
   if (length(init) != chains) {
@@ -126,23 +126,6 @@ split_init <- function(init, chains) {
     ))
   }
   init
-}
-
-# One start as a plain vector, in which `list(b = 1:2)` is `b[1]` and `b[2]`.
-flatten_start <- function(start) {
-  if (!is.list(start)) {
-    return(c(check_numbers(start, arg = "init")))
-  }
-  if (length(start) == 0 || !rlang::is_named(start)) {
-    abort("Each value of a start in {.arg init} needs a name.")
-  }
-  parts <- Map(names(start), start, f = function(name, value) {
-    labels <- names(value) %||% seq_along(value)
-    value <- c(check_numbers(value, arg = paste0("init$", name)))
-    block <- if (length(value) > 1) list(labels)
-    stats::setNames(value, block_names(name, block))
-  })
-  unlist(unname(parts))
 }
 
 # The start that the user gave for a chain of a built-in model, over `defaults`.

@@ -27,6 +27,5 @@ bind_draws <- function(parts, along) {
 }
 
 derived_variables <- function(fit) {
-  labels <- lapply(fit$derived, `[[`, "labels")
-  unlist(Map(block_names, names(labels), labels), use.names = FALSE)
+  block_variables(lapply(fit$derived, `[[`, "labels"))
 }

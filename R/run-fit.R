@@ -16,6 +16,7 @@ fit_model <- function(model, controls, start, call, prior = NULL) {
   }
 
   begun <- new_chains(controls, start, model$calls_r)
+  declared <- controls$init[1][[1]]
   controls$init <- NULL
   fit <- structure(class = "ergodic_fit", list(
     format = fit_format, call = own_call(call, model), model = model,
@@ -25,9 +26,27 @@ fit_model <- function(model, controls, start, call, prior = NULL) {
     chains = begun$chains
   ))
   own <- function(fit) replace(fit, "model", list(own_model(fit$model)))
-  resume_checkpoint(fit, saved, origin) |>
+  fit <- resume_checkpoint(fit, saved, origin) |>
     draw_until(controls$draws, own) |>
     finish_run(own)
+  if (has_declarations(declared)) check_declarations(fit, declared)
+  fit
+}
+
+# Only a Metropolis move or NUTS can be held to a parameter().
+check_declarations <- function(fit, init) {
+  rows <- spaced(nrow(fit$draws), 250)
+  for (name in names(Filter(is_declared, init))) {
+    space <- start_space(init[name], by_name = TRUE)
+    if (!all(space$variables %in% fit_variables(fit))) next
+    points <- aperm(fit$draws[rows, , space$variables, drop = FALSE], 3:1)
+    if (!all(in_space(space, points))) {
+      warn(class = "ergodic_undeclared", c(
+        "The draws of {.code {name}} break its {.fn parameter}.",
+        i = "It is drawn from its conditional, which a declaration can't change."
+      ))
+    }
+  }
 }
 
 new_chains <- function(controls, start, calls_r) {
@@ -62,11 +81,11 @@ own_model <- function(model) {
   copied <- if (!is.null(model$translated)) c("f", "args")
   model <- lean_model(model)
   model$inputs <- rlang::duplicate(model$inputs)
-  data <- intersect(c("data", "given", "y", "density"), names(model))
+  data <- intersect(c("data", "given", "y", "space"), names(model))
   model[data] <- capture_globals(model[data])
   live <- setdiff(names(model$user), copied)
   if (length(live) > 0) {
-    state <- new_capture(given_arguments(model$user, model$density$names))
+    state <- new_capture(given_arguments(model$user, model$space$shapes))
     # Where no copy can be made, the draws stand but the run can't go on.
     model$user <- tryCatch(
       replace(model$user, live, capture_user(model$user[live], state)),

@@ -20,9 +20,27 @@ new_model <- function(family, kernel, inputs, blocks, title, description,
                       tallies = character(), data = NULL, observation = NULL,
                       prior_only = FALSE, calls_r = FALSE,
                       warmup = 500, thin = 1, ...) {
-  variables <- unlist(unname(Map(block_names, names(blocks), blocks)))
+  variables <- block_variables(blocks)
   fields <- mget(setdiff(names(formals()), c("family", "...")))
   as_model(c(fields, list(variables = variables, ...)), family)
+}
+
+# The model of a user's own `space`, which has no variables that it is for.
+space_model <- function(space, ..., description, inputs = list()) {
+  mirrored <- is_implied(space) & variable_types(space) %in% matrix_types
+  variables <- space$variables[!mirrored]
+  sizes <- leading_blocks(variables)
+  shown <- variables[order(match(base_names(variables), names(sizes)))]
+  # Only scalars and small blocks go side by side, unless there are none.
+  panels <- names(sizes)[cumsum(sizes) <= 12]
+  new_model(
+    ..., space = space, blocks = drawn_blocks(space),
+    inputs = c(space_inputs(space), inputs),
+    description = c(description, describe_space(space)),
+    headline = if (length(panels) == 0) shown else
+      shown[base_names(shown) %in% panels],
+    shown = shown, constant = fixed_variables(space)
+  )
 }
 
 as_model <- function(fields, family) {
@@ -58,3 +76,5 @@ check_unchanged <- function(fit) UseMethod("check_unchanged", fit$model)
 
 #' @export
 check_unchanged.ergodic_model <- function(fit) NULL
+
+

@@ -64,7 +64,7 @@ check_extreme_draws <- function(fit) {
 
 # A custom proposal's log density, or NaN where it has none.
 proposal_density <- function(model, to, from) {
-  named <- function(x) stats::setNames(x, model$density$names)
+  named <- function(x) stats::setNames(x, model$space$names)
   suppressWarnings(tryCatch(
     as.double(model$user$proposal$log_density(named(to), named(from)))[1],
     error = function(error) NaN

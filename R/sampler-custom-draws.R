@@ -3,7 +3,7 @@
 # many times, since it may mix several kinds of move.
 check_custom_draws <- function(model, points) {
   draw <- function(from) {
-    from <- stats::setNames(from, model$density$names)
+    from <- stats::setNames(from, model$space$names)
     quietly(check_proposed(model$user$proposal$draw(from), from, model))
   }
   from <- points[1, ]

@@ -120,8 +120,8 @@ given_values <- function(step, env, variables) {
   if (length(values) == 0) {
     return("")
   }
-  names <- Map(block_names, names(values), lapply(values, shape_labels))
-  paste(" at", format_point(unlist(values, use.names = FALSE), unlist(names)))
+  names <- block_variables(lapply(values, shape_labels))
+  paste(" at", format_point(unlist(values, use.names = FALSE), names))
 }
 
 guard_steps <- function(code, steps, env) {

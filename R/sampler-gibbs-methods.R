@@ -31,8 +31,7 @@ run_model.gibbs_model <- function(model, run) {
 # A chain fails only where a Metropolis step finds itself at zero density.
 #' @export
 explain_failure.gibbs_model <- function(model, point) {
-  owner <- rep(seq_along(model$shapes), lengths(model$shapes))
-  env <- gibbs_env(model$user, Map(as_shape, model$shapes, split(point, owner)))
+  env <- gibbs_env(model$user, fill_shapes(model$shapes, point))
   for (step in Filter(\(step) step$metropolis, model$steps)) {
     value <- try_step(step, model$steps, env)
     check_standing(step, value, given_values(step, env, names(model$steps)))

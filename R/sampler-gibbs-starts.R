@@ -23,8 +23,16 @@ gibbs_starts <- function(init, steps) {
   })
 }
 
+# The parameter()s of the first start, which hold for all.
+gibbs_declarations <- function(init) {
+  if (length(init) > 0 && has_entries(init[[1]])) Filter(is_declared, init[[1]])
+}
+
 start_as_list <- function(start, steps) {
   variables <- names(steps)
+  if (is_declared(start)) {
+    abort("Name the {.fn parameter}: {.code init = list({variables[1]} = ...)}.")
+  }
   if (!is.list(start)) {
     start <- c(check_numbers(start, arg = "init"))
     if (is.null(names(start)) && length(variables) == 1) {
@@ -36,6 +44,7 @@ start_as_list <- function(start, steps) {
   if (length(start) > 0) check_names(start, "init")
   Map(names(start), start, f = function(name, value) {
     if (!name %in% variables) abort_unknown("`init` variable", name, variables)
+    if (is_declared(value)) value <- as_declaration(value)$start
     flags <- is.logical(value) && length(value) > 0 && !anyNA(value)
     if (flags && !steps[[name]]$metropolis) {
       return(value)
@@ -53,10 +62,7 @@ try_conditionals <- function(user, steps, start) {
     at <- function() given_values(step, env, variables)
     size <- size + length(start[[name]])
     check_gibbs_size(size)
-    if (step$metropolis) {
-      bounds <- step_bounds(step, start[[name]])
-      check_within(start[[name]], bounds, bounds$variables)
-    }
+    if (step$metropolis) check_within(start[[name]], step_space(step, env))
     env[[paste0(".", name)]] <- watch_globals(step, variables, user$args)
     value <- try_step(step, steps, env)
     check_result(step, value, start[[name]], at())
@@ -111,58 +117,36 @@ same_layout <- function(a, b) {
     (identical(labels(a), labels(b)) || !setequal(labels(a), labels(b)))
 }
 
-as_shape <- function(shape, x) {
-  shape[] <- as.vector(x, typeof(shape))
-  shape
-}
-
-# Names serve as labels where they tell the elements apart.
-shape_labels <- function(shape) {
-  if (length(shape) == 1) {
-    return(list())
-  }
-  sizes <- dim(shape) %||% length(shape)
-  given <- dimnames(shape) %||% list(names(shape))
-  lapply(seq_along(sizes), function(i) {
-    labels <- if (i <= length(given)) given[[i]]
-    usable <- length(unique(setdiff(labels, c("", NA)))) == sizes[i]
-    if (usable) labels else as.character(seq_len(sizes[i]))
-  })
-}
-
-step_bounds <- function(step, shape) {
+# What values a variable takes. Only a Metropolis step can be held to any.
+step_declaration <- function(step, shape) {
   if (!step$metropolis) {
-    return(lapply(step[c("lower", "upper")], rep, length(shape)))
+    return(new_declaration(shape))
   }
-  bounds <- list(variables = block_names(step$name, shape_labels(shape)))
-  for (end in c("lower", "upper")) {
-    x <- step[[end]]
+  declared <- step$declared %||% new_declaration(shape)
+  declared$start <- shape
+  space <- new_space(rlang::set_names(list(declared), step$name))
+  ends <- lapply(step[c("lower", "upper")], function(x) {
     labelled <- paste0(step$name, "[", names(x), "]")
-    found <- labelled %in% bounds$variables
+    found <- labelled %in% space$variables
     if (any(found)) names(x)[found] <- labelled[found]
-    default <- c(lower = -Inf, upper = Inf)[[end]]
-    bounds[[end]] <- per_parameter(x, bounds, end, default)
-  }
-  if (any(bounds$lower >= bounds$upper)) {
-    abort("{.arg lower} must be below {.arg upper} for {.code {step$name}}.")
-  }
-  bounds
+    x
+  })
+  space <- narrow_space(space, ends$lower, ends$upper)
+  replace(declared, names(ends), space[names(ends)])
 }
 
-# A step's log conditional at the values in `env`, as R/density-starts.R takes a
-# density.
+step_space <- function(step, env) {
+  declared <- step_declaration(step, env[[step$name]])
+  new_space(rlang::set_names(list(declared), step$name))
+}
+
+# A step's log conditional at the values in `env`, as a density of its variable.
 step_density <- function(step, env) {
-  shape <- env[[step$name]]
-  f <- function(x) {
-    moved <- rlang::set_names(list(as_shape(shape, x)), step$name)
-    eval(step_call(step), moved, env)
-  }
-  bounds <- step_bounds(step, shape)
-  list(
-    user = list(f = f), step = step, variables = bounds$variables,
-    density = c(bounds, log = TRUE), custom = FALSE,
-    subject = step_title(step)
+  f <- rlang::new_function(
+    rlang::rep_named(step$name, list(rlang::missing_arg())), step_call(step), env
   )
+  density <- list(f = f, args = list(), space = step_space(step, env), log = TRUE)
+  c(density_target(density, step_title(step)), list(step = step))
 }
 
 # The trial sweep ended where the joint density is positive, and each of these
@@ -170,9 +154,9 @@ step_density <- function(step, env) {
 disperse_steps <- function(model, steps) {
   env <- gibbs_env(model$user, model$shapes)
   for (step in Filter(\(step) step$metropolis, steps)) {
-    x <- env[[step$name]]
-    moved <- disperse(step_density(step, env), as.double(x))
-    env[[step$name]] <- as_shape(x, moved)
+    density <- step_density(step, env)
+    moved <- disperse(density, density$space$start)
+    list2env(fill_shapes(density$space$shapes, moved), env)
   }
   mget(names(steps), env)
 }
@@ -191,6 +175,6 @@ gibbs_point <- function(model, start) {
     value
   })
   point <- as.double(unlist(values, use.names = FALSE))
-  check_within(point, model$inputs, model$variables)
+  check_within(point, model$space)
   point
 }

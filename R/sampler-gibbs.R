@@ -69,6 +69,10 @@ gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
   supplied <- setdiff(names(call), names(data))
   check_gibbs_data(user, intersect(supplied, control_names))
   steps <- Map(wire_step, names(steps), steps, list(names(steps)), list(data))
+  declared <- gibbs_declarations(controls$init)
+  for (name in intersect(names(declared), names(steps))) {
+    steps[[name]]$declared <- as_declaration(declared[[name]])
+  }
   starts <- gibbs_starts(controls$init, steps)
   shapes <- withr::with_seed(1, try_conditionals(user, steps, starts[[1]]))
   model <- gibbs_model(user, steps, shapes)
@@ -82,7 +86,10 @@ gibbs <- function(..., conditionals, init = NULL, draws = 2500, warmup = NULL,
     } else {
       starts[[min(chain, length(starts))]]
     }
-    structure(gibbs_point(model, init), init = init)
+    point <- gibbs_point(model, init)
+    again <- intersect(names(declared), names(init))
+    init[again] <- Map(restarted, declared[again], init[again])
+    structure(point, init = init)
   }
   fit_model(model, controls, start, call)
 }
@@ -154,23 +161,20 @@ print.ergodic_step <- function(x, ...) {
 }
 
 gibbs_model <- function(user, steps, shapes) {
-  blocks <- lapply(shapes, shape_labels)
-  bounds <- Map(step_bounds, steps, shapes)
-  ends <- function(end) unlist(lapply(bounds, `[[`, end), use.names = FALSE)
-  inputs <- list(lower = ends("lower"), upper = ends("upper"))
+  space <- new_space(Map(step_declaration, steps, shapes))
+  space$shapes <- NULL
   walked <- names(Filter(\(step) step$metropolis, steps))
   drawn <- setdiff(names(steps), walked)
   listing <- function(text, names) {
     if (length(names) > 0) paste0(text, toString(shorten(names, 10)), ".")
   }
-  model <- new_model(
-    family = "gibbs", kernel = "gibbs", inputs = inputs, blocks = blocks,
+  model <- space_model(
+    space, family = "gibbs", kernel = "gibbs",
     title = "Your own model, by Gibbs sampling",
     description = c(
       listing("Drawn from full conditionals: ", drawn),
       listing("Moved by Metropolis steps: ", walked)
     ),
-    shown = names(shapes)[order(lengths(shapes) > 1)],
     tallies = sprintf(
       "%s[%s]", c("accepted", "not_a_number"), rep(walked, each = 2)
     ),
@@ -179,8 +183,5 @@ gibbs_model <- function(user, steps, shapes) {
     steps = lapply(steps, `[[<-`, "f", NULL)
   )
   model$witness <- witness_values(model)
-  model$description <- c(
-    model$description, describe_bounds(c(inputs, model["variables"]))
-  )
   model
 }

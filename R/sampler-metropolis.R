@@ -91,7 +91,7 @@ metropolis <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
 }
 
 check_proposal_size <- function(proposal, checked) {
-  size <- length(checked$density$init)
+  size <- sum(!is_implied(checked$density$space))
   kind <- proposal$kind
   most <- switch(kind,
     adaptive = most_correlated, independent = most_independent, Inf
@@ -103,12 +103,20 @@ check_proposal_size <- function(proposal, checked) {
       i = "Use {.fn nuts}."
     ))
   }
+  if (!kind %in% c("adaptive", "custom") &&
+        any(is_implied(checked$density$space))) {
+    abort(c(
+      "This {.arg proposal} moves each value freely, which a simplex or a matrix
+       from {.fn parameter} does not allow.",
+      i = "Leave {.arg proposal} out, or give a {.fn proposal_custom}."
+    ))
+  }
   doubles <- if (kind == "adaptive") 7 * size^2 else 5 * size
   check_chain_memory(doubles, checked$controls$chains)
 }
 
 metropolis_model <- function(density, program, proposal, acceptance) {
-  size <- length(density$init)
+  size <- sum(!is_implied(density$space))
   adaptive <- proposal$kind == "adaptive"
   barker <- acceptance == "barker"
   density_model(
@@ -140,7 +148,7 @@ check_probabilities <- function(fit) {
 run_model.metropolis_model <- function(model, run) {
   run_density(model, run, if (model$custom) {
     propose <- custom_proposer(model)
-    list(custom = new_callback(propose, names = model$density$names))
+    list(custom = new_callback(propose, list(), flat_shapes(model$space)))
   })
 }
 
@@ -156,6 +164,6 @@ check_run.metropolis_model <- function(fit) {
   if (fit$model$user$proposal$kind %in% c("independent", "custom")) {
     withr::with_preserve_seed(check_extreme_draws(fit))
   }
-  if (fit$model$custom && fit$model$density$log) check_probabilities(fit)
+  if (fit$model$custom && fit$model$log) check_probabilities(fit)
 }
 # nolint end

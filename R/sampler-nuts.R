@@ -65,8 +65,9 @@ nuts <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
   checked <- check_density_call(list(...), call)
   if (!is.null(gradient)) check_function(gradient)
   density <- checked$density
-  check_chain_memory(500 * length(density$init), checked$controls$chains)
-  adapt_delta <- adapt_delta %||% (0.8 + 1.6 / (8 + length(density$init)))
+  size <- sum(!is_implied(density$space))
+  check_chain_memory(500 * size, checked$controls$chains)
+  adapt_delta <- adapt_delta %||% (0.8 + 1.6 / (8 + size))
   tuning <- list(
     adapt_delta = check_fraction(adapt_delta),
     max_treedepth = check_count(max_treedepth, max = 20)
@@ -75,7 +76,7 @@ nuts <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
     if (is.null(program) && is.null(gradient)) {
       inform(quiet = checked$controls$quiet, c(
         "{.arg f} runs through R, so each gradient takes
-         {length(density$init) + 1} calls of it.",
+         {size + 1} calls of it.",
         i = "Supply {.arg gradient}, or see {.code vignette(\"densities\")} for
              what translates."
       ))
@@ -162,9 +163,8 @@ long_notes <- function(fit, notes) {
 # nolint start: object_name_linter, object_length_linter. S3 methods.
 #' @export
 run_model.nuts_model <- function(model, run) {
-  gradient <- model$user$gradient
-  run_density(model, run, if (!is.null(gradient)) {
-    list(gradient = density_callback(model, gradient))
+  run_density(model, run, if (!is.null(model$user$gradient)) {
+    list(gradient = gradient_callback(model))
   })
 }
 

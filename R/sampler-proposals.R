@@ -138,13 +138,14 @@ print.ergodic_proposal <- function(x, ...) {
 
 # The inputs of src/samplers/metropolis.c.
 encode_proposal <- function(proposal, density) {
-  each <- function(arg) per_parameter(proposal[[arg]], density, arg)
+  variables <- density$space$variables
+  each <- function(arg) per_variable(proposal[[arg]], variables, arg)
   kinds <- c("normal", "correlated", "uniform", "independent", "custom")
   list(
     proposal = match(proposal$kind, kinds) - 1,
     spread = switch(proposal$kind,
       normal = each("sd"),
-      correlated = step_factor(proposal$covariance, density$variables),
+      correlated = step_factor(proposal$covariance, variables),
       uniform = each("half_width"),
       independent = cbind(each("min"), each("max"))
     )
@@ -175,10 +176,9 @@ step_factor <- function(covariance, variables) {
 custom_proposer <- function(model) {
   draw <- model$user$proposal$draw
   log_density <- model$user$proposal$log_density
-  bounds <- model$density
   function(from) {
     to <- check_proposed(draw(from), from, model)
-    if (is.null(log_density) || any(to < bounds$lower | to > bounds$upper)) {
+    if (is.null(log_density) || !in_space(model$space, to)) {
       return(c(to, 0))
     }
     back <- log_density(from, to)

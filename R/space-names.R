@@ -12,6 +12,10 @@ block_names <- function(base, labels) {
   paste0(base, "[", indices, "]")
 }
 
+block_variables <- function(blocks) {
+  unlist(Map(block_names, names(blocks), blocks), use.names = FALSE)
+}
+
 base_names <- function(variables) sub("\\[.*", "", variables)
 
 # Names are bare in probability(), so people leave out the quotes elsewhere too.
@@ -69,4 +73,65 @@ match_values <- function(given, defaults, arg) {
     abort_unknown(paste0("`", arg, "` variable"), unknown[1], names(defaults))
   }
   replace(defaults, names(given), given)
+}
+
+# Names serve as labels where they tell the elements apart.
+shape_labels <- function(shape) {
+  if (length(shape) == 1) {
+    return(list())
+  }
+  sizes <- dim(shape) %||% length(shape)
+  given <- dimnames(shape) %||% list(names(shape))
+  lapply(seq_along(sizes), function(i) {
+    labels <- if (i <= length(given)) given[[i]]
+    usable <- length(unique(setdiff(labels, c("", NA)))) == sizes[i]
+    if (usable) labels else as.character(seq_len(sizes[i]))
+  })
+}
+
+# A point as a message shows it.
+format_point <- function(x, variables) {
+  shown <- utils::head(seq_along(x), 12)
+  paste0(
+    toString(paste(
+      format_label(variables[shown]), "=", format_number(x[shown], 7)
+    )),
+    if (length(x) > 12) ", ..."
+  )
+}
+
+# A value for each variable: one for all, in order, or by name. A base name
+# stands for its block, and variables that no name covers get the `default`.
+per_variable <- function(x, variables, arg, default = NA) {
+  check_reals(x, arg)
+  values <- rlang::rep_named(variables, as.double(default))
+  if (is.null(names(x))) {
+    x <- as.double(x)
+    if (length(x) == 1) x <- rep(x, length(values))
+    return(unname(match_values(x, values, arg)))
+  }
+  check_names(x, arg)
+  position <- match(names(x), variables)
+  blocks <- x[is.na(position)]
+  if (length(blocks) > 0) {
+    covered <- select_variables(names(blocks), variables, arg)
+    values[covered] <- blocks[base_names(variables[covered])]
+  }
+  values[position[!is.na(position)]] <- x[!is.na(position)]
+  absent <- shorten(variables[is.na(values)])
+  if (length(absent) > 0) {
+    abort("{.arg {arg}} has no value for {.code {absent}}.")
+  }
+  unname(values)
+}
+
+# The blocks that a summary with room for `room` variables leads with: all of
+# them if they fit, and otherwise scalars, then small blocks, then the rest.
+leading_blocks <- function(variables, room = 12) {
+  bases <- base_names(variables)
+  sizes <- c(table(factor(bases, unique(bases))))
+  if (length(variables) <= room) {
+    return(sizes)
+  }
+  sizes[order(sizes > 1, pmax(sizes, 4))]
 }

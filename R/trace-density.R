@@ -8,7 +8,7 @@ translate_density <- function(f, args, init, log = TRUE) {
 
 compile_graph <- function(graph) lower_graph(optimise_graph(graph))
 
-# `f` takes the parameters as one vector, like `init`.
+# `init` is the vector that `f` takes, or the `shapes` of a space.
 trace_density <- function(f, args, init, log = TRUE) {
   state <- list(
     clock = 0L, lanes = 0L, furthest = Inf, context = list(depth = 0),
@@ -17,13 +17,24 @@ trace_density <- function(f, args, init, log = TRUE) {
   # A stack that has overflowed has no room for a calling handler.
   tryCatch(
     suppressWarnings(extend_graph(empty_graph(), state = state, {
-      x <- record("input", length(init))
-      tape$inputs[[c(names(formals(f)), "x")[1]]] <- x$cells
-      x$shape <- attributes(init)
-      tape$outputs$value <- trace_value(f, c(list(x), args), log)$cells
+      arguments <- c(trace_inputs(f, init), args)
+      tape$outputs$value <- trace_value(f, arguments, log)$cells
     })),
     stackOverflowError = function(error) stop(as_refusal(error))
   )
+}
+
+trace_inputs <- function(f, init) {
+  shapes <- if (is.list(init)) init else list(.x = init)
+  point <- record("input", sum(lengths(shapes)))
+  owner <- rep(seq_along(shapes), lengths(shapes))
+  tape$inputs <- stats::setNames(
+    split(point$cells, owner), names(given_arguments(list(f = f), shapes))
+  )
+  values <- Map(shapes, tape$inputs, f = function(shape, cells) {
+    traced(cells, attributes(shape), node = point$node)
+  })
+  if (is_by_name(shapes)) values else unname(values)
 }
 
 trace_value <- function(f, args, log) {

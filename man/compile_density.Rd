@@ -10,13 +10,14 @@ compile_density(f, ..., init)
 \method{print}{ergodic_density}(x, graph = c("none", "traced", "optimised"), ...)
 }
 \arguments{
-\item{f}{A function whose first argument is a numeric vector of parameters,
-and which returns one number.}
+\item{f}{A function of the parameters that returns one number. It takes them
+as one vector or by name, as in \code{\link[=metropolis]{metropolis()}}.}
 
 \item{...}{Data for \code{f}, by name. For \code{print()}, \code{most} is the most lines to
 show.}
 
-\item{init}{A vector of parameters. Only its length and names are used.}
+\item{init}{A vector of parameters, or a named list. Only its shapes and
+names are used.}
 
 \item{x}{A result of \code{compile_density()}.}
 
@@ -25,9 +26,10 @@ show.}
 it computes, such as \verb{\%3 <20>} for twenty, and the code they came from.}
 }
 \value{
-A function of \code{x}, the parameters, and \code{gradient}. It returns the
-value of \code{f}, with the derivatives in a \code{"gradient"} attribute if
-\code{gradient = TRUE}. If both \code{x} and \code{init} have names, they match by name.
+A function of \code{x}, all the parameters as one vector, and \code{gradient}.
+It returns the value of \code{f}, with the derivatives in a \code{"gradient"}
+attribute if \code{gradient = TRUE}. If both \code{x} and \code{init} have names, they
+match by name.
 
 If \code{f} can't be translated, \code{compile_density()} raises an error of class
 \code{ergodic_refusal} that shows the expression at fault.

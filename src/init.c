@@ -33,7 +33,6 @@ const kernel *const all_kernels[] = {
   NULL
 };
 
-SEXP r_shift_point(SEXP list);
 SEXP r_slices(SEXP array, SEXP positions, SEXP count);
 SEXP r_interleave(SEXP parts, SEXP count);
 SEXP r_lower(SEXP list, SEXP settings);
@@ -55,11 +54,12 @@ SEXP r_streams(SEXP seed, SEXP count);
 SEXP r_variates(SEXP saved, SEXP count, SEXP kind, SEXP parameters);
 SEXP r_observations(SEXP saved, SEXP groups);
 SEXP r_run(SEXP name, SEXP model_inputs, SEXP chains, SEXP settings, SEXP out);
+SEXP r_shift_point(SEXP list);
+SEXP r_in_space(SEXP list);
 SEXP r_summarise(SEXP draws, SEXP variables, SEXP settings);
 SEXP r_effective_size(SEXP draws, SEXP chains);
 
 static const R_CallMethodDef routines[] = {
-  {"shift_point", (DL_FUNC)(void (*)(void))r_shift_point, 1},
   {"slices", (DL_FUNC)(void (*)(void))r_slices, 3},
   {"interleave", (DL_FUNC)(void (*)(void))r_interleave, 2},
   {"lower", (DL_FUNC)(void (*)(void))r_lower, 2},
@@ -81,6 +81,8 @@ static const R_CallMethodDef routines[] = {
   {"variates", (DL_FUNC)(void (*)(void))r_variates, 4},
   {"observations", (DL_FUNC)(void (*)(void))r_observations, 2},
   {"run", (DL_FUNC)(void (*)(void))r_run, 5},
+  {"shift_point", (DL_FUNC)(void (*)(void))r_shift_point, 1},
+  {"in_space", (DL_FUNC)(void (*)(void))r_in_space, 1},
   {"summarise", (DL_FUNC)(void (*)(void))r_summarise, 3},
   {"effective_size", (DL_FUNC)(void (*)(void))r_effective_size, 2},
   {NULL, NULL, 0}

@@ -4,40 +4,58 @@
 #include <string.h>
 
 typedef struct {
-  SEXP call, env, names, argument;
-  size_t argument_length, result_length;
+  SEXP call, env;
+  /* For each argument that holds parameters, its name and a value with its
+   * length and attributes. */
+  SEXP *symbols, shapes;
+  int count;
+  size_t result_length;
 } r_function;
 
 static bool call_r(const void *data, const double *argument, double *result) {
   const r_function *f = data;
   /* R itself looks only after so many operations, however slow they are. */
   R_CheckUserInterrupt();
-  /* A new vector each time, because the function may keep it. */
-  SEXP x = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)f->argument_length));
-  memcpy(REAL(x), argument, f->argument_length * sizeof(double));
-  if (f->names != R_NilValue)
-    Rf_setAttrib(x, R_NamesSymbol, f->names);
-  Rf_defineVar(f->argument, x, f->env);
-  SEXP value = PROTECT(R_forceAndCall(f->call, 1, f->env));
+  for (int i = 0; i < f->count; i++) {
+    SEXP shape = VECTOR_ELT(f->shapes, i);
+    const R_xlen_t length = XLENGTH(shape);
+    /* A new vector each time, because the function may keep it. */
+    SEXP x = PROTECT(Rf_allocVector(REALSXP, length));
+    memcpy(REAL(x), argument, (size_t)length * sizeof(double));
+    argument += length;
+    SHALLOW_DUPLICATE_ATTRIB(x, shape);
+    Rf_defineVar(f->symbols[i], x, f->env);
+    UNPROTECT(1);
+  }
+  SEXP value = PROTECT(R_forceAndCall(f->call, f->count, f->env));
   const bool fits =
       Rf_isNumeric(value) && (size_t)XLENGTH(value) == f->result_length;
   if (fits)
     memcpy(result, REAL_RO(Rf_coerceVector(value, REALSXP)),
            f->result_length * sizeof(double));
-  UNPROTECT(2);
+  UNPROTECT(1);
   return fits;
 }
 
 callback callback_from(SEXP description, size_t argument_length,
                        size_t result_length) {
   r_function *f = run_alloc(1, sizeof *f);
-  *f = (r_function){list_element(description, "call"),
-                    list_element(description, "env"),
-                    list_element(description, "names"),
-                    Rf_install(".x"),
-                    argument_length,
-                    result_length};
+  *f = (r_function){.call = list_element(description, "call"),
+                    .env = list_element(description, "env"),
+                    .shapes = list_element(description, "shapes"),
+                    .result_length = result_length};
   input_require(TYPEOF(f->call) == LANGSXP && TYPEOF(f->env) == ENVSXP, "call");
+  SEXP names = Rf_getAttrib(f->shapes, R_NamesSymbol);
+  input_require(TYPEOF(f->shapes) == VECSXP && Rf_isString(names), "shapes");
+  f->count = Rf_length(f->shapes);
+  f->symbols = (SEXP *)run_alloc((size_t)f->count, sizeof(SEXP));
+  size_t total = 0;
+  for (int i = 0; i < f->count; i++) {
+    input_require(Rf_isReal(VECTOR_ELT(f->shapes, i)), "shapes");
+    total += (size_t)XLENGTH(VECTOR_ELT(f->shapes, i));
+    f->symbols[i] = Rf_installTrChar(STRING_ELT(names, i));
+  }
+  input_require(total == argument_length, "shapes");
   return (callback){f, call_r};
 }
 

@@ -8,53 +8,56 @@ enum { TUNING_SIZE = sizeof(tuning) / sizeof(double) };
 
 static const void *prepare(inputs *in, kernel_sizes *sizes) {
   adaptive_model *m = run_alloc(1, sizeof *m);
-  m->limits = input_bounds(in);
-  const size_t dim = m->limits.dim;
-  m->f = input_target(in, "target", dim, false);
+  m->space = input_space(in);
+  const size_t size = m->space.size, dim = m->space.dim;
+  m->f = input_target(in, "target", size, false);
   m->barker = input_count(in, "barker", 1);
-  *sizes = (kernel_sizes){.state = 3 * dim + 1 + TUNING_SIZE + frame_size(dim),
+  const size_t candidate = 2 * dim + size + 1, memory = dim * (dim + 3);
+  *sizes = (kernel_sizes){.state = size + 1 + TUNING_SIZE + 2 * dim +
+                                   frame_size(dim),
                           .tallies = DENSITY_TALLIES,
-                          .values = dim + 1,
-                          .memory_at = target_doubles(&m->f) + 3 * dim + 1,
-                          .memory = dim * (dim + 3),
+                          .values = size + 1,
+                          .memory_at = target_doubles(&m->f) + candidate,
+                          .memory = memory,
                           .long_steps = true,
-                          .work = work_with(&m->f, dim * (dim + 6) + 1)};
+                          .work = work_with(&m->f, candidate + memory)};
   return m;
 }
 
 static walker view(const adaptive_model *m, chain *c) {
-  const size_t dim = m->limits.dim;
-  double *axes = c->state + dim + 1 + TUNING_SIZE;
-  double *work = work_after(&m->f, c);
+  const size_t size = m->space.size, dim = m->space.dim;
+  double *axes = c->state + size + 1 + TUNING_SIZE;
+  double *work = work_after(&m->f, c), *memory = work + 2 * dim + size + 1;
   return (walker){.model = m,
                   .chain = c,
+                  .size = size,
                   .dim = dim,
                   .x = c->state,
-                  .tuning = (tuning *)(c->state + dim + 1),
+                  .tuning = (tuning *)(c->state + size + 1),
                   .axis_scale = axes,
                   .solo_share = axes + dim,
                   .frame = frame_at(axes + 2 * dim, dim),
                   .new_z = work,
                   .new_u = work + dim,
                   .new_x = work + 2 * dim,
-                  .axis_turns = work + 3 * dim + 1,
-                  .spare = work + 4 * dim + 1};
+                  .axis_turns = memory,
+                  .spare = memory + dim};
 }
 
 bool try_candidate(const walker *w, double *log_target) {
   frame_point(&w->frame, w->new_z, w->new_u);
-  *log_target = constrain(&w->model->limits, w->new_u, w->new_x);
+  *log_target = constrain(&w->model->space, w->new_u, w->new_x);
   if (*log_target == -INFINITY)
     return true;
-  double *value = w->new_x + w->dim;
-  if (!log_density(&w->model->f, w->chain, w->new_x, w->dim, value, NULL))
+  double *value = w->new_x + w->size;
+  if (!log_density(&w->model->f, w->chain, w->new_x, w->size, value, NULL))
     return false;
   *log_target += *value;
   return true;
 }
 
 void move_to_candidate(const walker *w, double log_target) {
-  memcpy(w->x, w->new_x, (w->dim + 1) * sizeof(double));
+  memcpy(w->x, w->new_x, (w->size + 1) * sizeof(double));
   memcpy(w->frame.z, w->new_z, w->dim * sizeof(double));
   w->tuning->log_target = log_target;
   w->chain->tally[ACCEPTED]++;
@@ -131,12 +134,12 @@ move_kind propose_move(const walker *w, double *log_correction) {
 static bool start(const void *model, chain *c) {
   const adaptive_model *m = model;
   const walker w = view(m, c);
-  unconstrain(&m->limits, w.x, w.frame.centre);
+  unconstrain(&m->space, w.x, w.frame.centre);
   start_tuning(&w);
-  if (!log_density(&m->f, c, w.x, w.dim, w.x + w.dim, NULL))
+  if (!log_density(&m->f, c, w.x, w.size, w.x + w.size, NULL))
     return false;
   w.tuning->log_target =
-      w.x[w.dim] + constrain(&m->limits, w.frame.centre, w.new_x);
+      w.x[w.size] + constrain(&m->space, w.frame.centre, w.new_x);
   return true;
 }
 
@@ -156,7 +159,7 @@ static bool step(const void *model, chain *c) {
 
 static void record(const void *model, const chain *c, double *values) {
   const adaptive_model *m = model;
-  memcpy(values, c->state, (m->limits.dim + 1) * sizeof(double));
+  memcpy(values, c->state, (m->space.size + 1) * sizeof(double));
 }
 
 const kernel adaptive_kernel = {"adaptive", prepare, start, step, record};

@@ -5,12 +5,12 @@
 #define ERGODIC_SAMPLERS_ADAPTIVE_H
 
 #include "samplers/accept.h"
-#include "samplers/bounds.h"
 #include "samplers/frame.h"
+#include "samplers/space.h"
 
 typedef struct {
   target f;
-  bounds limits;
+  space space;
   bool barker;
 } adaptive_model;
 
@@ -18,7 +18,7 @@ typedef struct {
 typedef enum { WALK, LEAP, SOLO, MEASURED_KINDS = SOLO } move_kind;
 
 typedef struct {
-  double log_target; /* the log density with the bounds' Jacobian */
+  double log_target; /* the log density with the space's Jacobian */
   double walk_scale, leap_share, leap_df;
   /* In the current window, for each kind of move. */
   double tried[MEASURED_KINDS], accepted[MEASURED_KINDS],
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
   const adaptive_model *model;
   chain *chain;
-  size_t dim;
+  size_t size, dim;
   double *x;
   tuning *tuning;
   double *axis_scale;

@@ -25,7 +25,7 @@ static double adapt_strides(const point *best, const point *trial,
 }
 
 bool approach_mode(const dynamics *d, const point *start, double *work) {
-  const vector_space *s = &d->density->space;
+  const vector_space *s = &d->density->vectors;
   const size_t size = point_size(s), bytes = size * sizeof(double);
   const point best = point_at(work, s), trial = point_at(work + size, s);
   double *stride = work + 2 * size;

@@ -5,20 +5,20 @@
 static bool log_target_at(const dynamics *d, const double *u, double *x,
                           double *log_target, double *gradient) {
   const smooth_density *m = d->density;
-  const size_t dim = m->space.dim;
-  *log_target = constrain(&m->limits, u, x);
+  const size_t size = m->space.size;
+  *log_target = constrain(&m->space, u, x);
   if (*log_target == -INFINITY)
     return true;
-  if (!log_density(&m->f, d->chain, x, dim, x + dim, gradient))
+  if (!log_density(&m->f, d->chain, x, size, x + size, gradient))
     return false;
-  *log_target += x[dim];
+  *log_target += x[size];
   return true;
 }
 
 /* One-sided differences are enough: an inexact gradient costs acceptance, but
  * the draws stay exact. */
 static bool difference(const dynamics *d, const point *p) {
-  for (size_t i = 0; i < d->density->space.dim; i++) {
+  for (size_t i = 0; i < d->density->vectors.dim; i++) {
     const double u = p->u[i];
     const double step = fmax(1e-6 * d->metric.scale[i], 1e-11 * fabs(u));
     double ahead;
@@ -34,18 +34,18 @@ static bool difference(const dynamics *d, const point *p) {
 bool evaluate_point(const dynamics *d, const point *p) {
   const smooth_density *m = d->density;
   if (!log_target_at(d, p->u, p->x, p->log_target,
-                     m->by_differences ? NULL : p->gradient))
+                     m->by_differences ? NULL : d->spare))
     return false;
   if (*p->log_target == -INFINITY)
     return true;
   if (m->by_differences)
     return difference(d, p);
-  unconstrain_gradient(&m->limits, p->x, p->gradient);
+  unconstrain_gradient(&m->space, p->u, p->x, d->spare, p->gradient);
   return true;
 }
 
 void launch(const dynamics *d, const point *from, const particle *p) {
-  memcpy(p->at.x, from->x, point_size(&d->density->space) * sizeof(double));
+  memcpy(p->at.x, from->x, point_size(&d->density->vectors) * sizeof(double));
   draw_momentum(&d->metric, &d->chain->rng, p->momentum);
   metric_apply(&d->metric, p->momentum, p->velocity);
   metric_apply(&d->metric, p->at.gradient, p->force);
@@ -57,7 +57,7 @@ static void kick(const vector_space *s, const particle *p, double time) {
 }
 
 bool leapfrog(const dynamics *d, const particle *p, double step_size) {
-  const vector_space *s = &d->density->space;
+  const vector_space *s = &d->density->vectors;
   kick(s, p, step_size / 2);
   s->add_multiple(p->at.u, step_size, p->velocity, s->n);
   if (!evaluate_point(d, &p->at))
@@ -68,6 +68,6 @@ bool leapfrog(const dynamics *d, const particle *p, double step_size) {
 }
 
 double energy(const dynamics *d, const particle *p) {
-  const vector_space *s = &d->density->space;
+  const vector_space *s = &d->density->vectors;
   return s->inner(p->momentum, p->velocity, s->n) / 2 - *p->at.log_target;
 }

@@ -1,15 +1,15 @@
-/* Hamiltonian motion in the free coordinates of a bounded density. */
+/* Hamiltonian motion in the free coordinates of a density. */
 #ifndef ERGODIC_SAMPLERS_HAMILTONIAN_H
 #define ERGODIC_SAMPLERS_HAMILTONIAN_H
 
 #include "samplers/accept.h"
-#include "samplers/bounds.h"
 #include "samplers/metric.h"
+#include "samplers/space.h"
 
 typedef struct {
   target f;
-  bounds limits;
-  vector_space space;
+  space space;
+  vector_space vectors;
   bool by_differences; /* the target has no gradient of its own */
 } smooth_density;
 
@@ -17,23 +17,23 @@ typedef struct {
   const smooth_density *density;
   metric metric;
   chain *chain;
-  double *spare; /* dim + 1 doubles */
+  double *spare; /* room for x and its log density, or for its gradient */
 } dynamics;
 
 /* A view of point_size() doubles. They open with x, on the user's scale, and
  * its log density. */
 typedef struct {
   double *x;
-  double *log_target;   /* with the bounds' Jacobian */
+  double *log_target;   /* with the space's Jacobian */
   double *u, *gradient; /* adjacent */
 } point;
 
 static inline size_t point_size(const vector_space *s) {
-  return s->dim + 2 + 2 * s->n;
+  return s->values + 2 + 2 * s->n;
 }
 
 static inline point point_at(double *memory, const vector_space *s) {
-  double *u = memory + s->dim + 2;
+  double *u = memory + s->values + 2;
   return (point){memory, u - 1, u, u + s->n};
 }
 

@@ -4,13 +4,13 @@
 
 #include "math/linalg.h"
 #include "samplers/accept.h"
-#include "samplers/bounds.h"
+#include "samplers/space.h"
 
 typedef enum { NORMAL, CORRELATED, UNIFORM, INDEPENDENT, CUSTOM } proposal_kind;
 
 typedef struct {
   target f;
-  bounds limits;
+  space space;
   bool barker;
   proposal_kind kind;
   /* The sds, the covariance's factor, the half-widths, or all the minima and
@@ -22,8 +22,8 @@ typedef struct {
 
 static const void *prepare(inputs *in, kernel_sizes *sizes) {
   metropolis_model *m = run_alloc(1, sizeof *m);
-  m->limits = input_bounds(in);
-  const size_t dim = m->limits.dim;
+  m->space = input_space(in);
+  const size_t dim = m->space.size;
   m->f = input_target(in, "target", dim, false);
   m->barker = input_count(in, "barker", 1);
   m->kind = (proposal_kind)input_count(in, "proposal", CUSTOM);
@@ -38,20 +38,20 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
                           .tallies = DENSITY_TALLIES,
                           .values = dim + 1,
                           .long_steps = true,
-                          .work = work_with(&m->f, dim + 1)};
+                          .work = work_with(&m->f, 2 * dim + 1)};
   return m;
 }
 
 static bool start(const void *model, chain *c) {
   const metropolis_model *m = model;
-  const size_t dim = m->limits.dim;
+  const size_t dim = m->space.size;
   return log_density(&m->f, c, c->state, dim, c->state + dim, NULL);
 }
 
 /* None of these needs a Hastings correction. */
 static void propose(const metropolis_model *m, const double *x, double *y,
                     stream *rng) {
-  const size_t dim = m->limits.dim;
+  const size_t dim = m->space.size;
   const double *spread = m->spread;
   if (m->kind == CORRELATED) {
     for (size_t i = 0; i < dim; i++)
@@ -72,7 +72,7 @@ static void propose(const metropolis_model *m, const double *x, double *y,
 
 static bool step(const void *model, chain *c) {
   const metropolis_model *m = model;
-  const size_t dim = m->limits.dim;
+  const size_t dim = m->space.size;
   double *x = c->state, *y = work_after(&m->f, c);
   if (m->kind != CUSTOM)
     propose(m, x, y, &c->rng);
@@ -81,7 +81,7 @@ static bool step(const void *model, chain *c) {
   const double log_correction = m->kind == CUSTOM ? y[dim] : 0;
 
   /* Drawing again at a bound would change the target. */
-  if (!within_bounds(&m->limits, y))
+  if (!in_space(&m->space, y, y + dim + 1))
     return true;
   if (!log_density(&m->f, c, y, dim, y + dim, NULL))
     return false;
@@ -94,7 +94,7 @@ static bool step(const void *model, chain *c) {
 
 static void record(const void *model, const chain *c, double *values) {
   const metropolis_model *m = model;
-  memcpy(values, c->state, (m->limits.dim + 1) * sizeof(double));
+  memcpy(values, c->state, (m->space.size + 1) * sizeof(double));
 }
 
 const kernel metropolis_kernel = {"metropolis", prepare, start, step, record};

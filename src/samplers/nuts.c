@@ -50,20 +50,20 @@ static size_t pairs_size(const vector_space *s) {
 static const void *prepare(inputs *in, kernel_sizes *sizes) {
   nuts_model *m = run_alloc(1, sizeof *m);
   smooth_density *density = &m->density;
-  density->limits = input_bounds(in);
-  const size_t dim = density->limits.dim;
-  density->space = vector_space_of(dim);
+  density->space = input_space(in);
+  const size_t size = density->space.size;
+  density->vectors = vector_space_of(density->space.dim, size);
   density->by_differences = input_count(in, "by_differences", 1);
-  density->f = input_target(in, "target", dim, !density->by_differences);
+  density->f = input_target(in, "target", size, !density->by_differences);
   m->adapt_delta = input_real(in, "adapt_delta");
   m->most_depth = input_count(in, "max_treedepth", 30);
-  const vector_space *s = &density->space;
-  const size_t pairs_at = dim + 1 + tree_work(s, m->most_depth);
+  const vector_space *s = &density->vectors;
+  const size_t pairs_at = size + 1 + tree_work(s, m->most_depth);
   const size_t work = pairs_at + pairs_size(s) + metric_learn_work(s);
   *sizes =
       (kernel_sizes){.state = point_size(s) + PROGRESS_SIZE + metric_size(s),
                      .tallies = TALLY_COUNT,
-                     .values = dim + 1 + NOTE_COUNT,
+                     .values = size + 1 + NOTE_COUNT,
                      .memory_at = target_doubles(&density->f) + pairs_at,
                      .memory = pairs_size(s),
                      .long_steps = true,
@@ -72,10 +72,11 @@ static const void *prepare(inputs *in, kernel_sizes *sizes) {
 }
 
 static walker view(const nuts_model *m, chain *c) {
-  const vector_space *s = &m->density.space;
+  const vector_space *s = &m->density.vectors;
   double *after = c->state + point_size(s),
          *work = work_after(&m->density.f, c);
-  double *tree = work + s->dim + 1, *pairs = tree + tree_work(s, m->most_depth);
+  double *tree = work + s->values + 1,
+         *pairs = tree + tree_work(s, m->most_depth);
   return (walker){{&m->density, metric_at(after + PROGRESS_SIZE, s), c, work},
                   point_at(c->state, s),
                   (progress *)after,
@@ -88,7 +89,7 @@ static walker view(const nuts_model *m, chain *c) {
  * time, and tunes afresh from there. */
 static bool restart_step_size(const walker *w, double size) {
   const dynamics *d = &w->dynamics;
-  const particle p = particle_at(w->tree, &d->density->space);
+  const particle p = particle_at(w->tree, &d->density->vectors);
   bool growing = false;
   for (int tries = 0; tries < 60; tries++) {
     launch(d, &w->current, &p);
@@ -108,16 +109,16 @@ static bool restart_step_size(const walker *w, double size) {
 static bool start(const void *model, chain *c) {
   const nuts_model *m = model;
   const walker w = view(m, c);
-  const size_t dim = m->density.space.dim;
+  const size_t dim = m->density.vectors.dim;
   double *scale = w.dynamics.metric.scale;
-  unconstrain(&m->density.limits, w.current.x, w.current.u);
+  unconstrain(&m->density.space, w.current.x, w.current.u);
   for (size_t i = 0; i < dim; i++)
     scale[i] = 1;
   if (!evaluate_point(&w.dynamics, &w.current))
     return false;
   for (size_t i = 0; i < dim; i++) {
     if (!isfinite(w.current.gradient[i] + *w.current.log_target))
-      return fail_at(c, w.current.x, dim);
+      return fail_at(c, w.current.x, m->density.space.size);
   }
   if (c->warmup > 0 && !approach_mode(&w.dynamics, &w.current, w.pairs))
     return false;
@@ -140,7 +141,7 @@ static uint64_t window_around(uint64_t iteration, uint64_t warmup,
 }
 
 static bool adapt(const nuts_model *m, const walker *w, const chain *c) {
-  const vector_space *s = &m->density.space;
+  const vector_space *s = &m->density.vectors;
   step_size_tuner *step = &w->progress->step;
   tune_step_size(step, w->progress->notes.accept_stat, m->adapt_delta);
   uint64_t begin;
@@ -187,9 +188,9 @@ static bool step(const void *model, chain *c) {
 }
 
 static void record(const void *model, const chain *c, double *values) {
-  const vector_space *s = &((const nuts_model *)model)->density.space;
-  memcpy(values, c->state, (s->dim + 1) * sizeof(double));
-  memcpy(values + s->dim + 1, c->state + point_size(s), sizeof(transition));
+  const vector_space *s = &((const nuts_model *)model)->density.vectors;
+  memcpy(values, c->state, (s->values + 1) * sizeof(double));
+  memcpy(values + s->values + 1, c->state + point_size(s), sizeof(transition));
 }
 
 const kernel nuts_kernel = {"nuts", prepare, start, step, record};

@@ -98,7 +98,7 @@ static bool build(tree *t, size_t depth, const span *whole) {
 
 tree_ending grow_tree(const dynamics *d, const point *current, double step_size,
                       size_t most_depth, double *work, transition *notes) {
-  const vector_space *s = &d->density->space;
+  const vector_space *s = &d->density->vectors;
   const particle ends[2] = {particle_at(work, s),
                             particle_at(work + particle_size(s), s)};
   double *candidate = work + 2 * particle_size(s),

@@ -39,7 +39,8 @@ static double leap_df(size_t dim, double far_out) {
 void start_tuning(const walker *w) {
   for (size_t i = 0; i < w->dim; i++) {
     const double size = fabs(w->frame.centre[i]);
-    const bool informative = size > 1e-10 && w->frame.centre[i] == w->x[i];
+    const double value = w->x[value_position(&w->model->space, i)];
+    const bool informative = size > 1e-10 && w->frame.centre[i] == value;
     w->frame.factor[i * (w->dim + 1)] = 0.1 * (informative ? size : 1);
   }
   w->tuning->walk_scale = BEST_SCALE / sqrt((double)w->dim);

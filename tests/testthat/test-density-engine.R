@@ -27,7 +27,7 @@ test_that("a translation that disagrees with R is run again through R", {
   )) {
     density <- c(
       as_density(\(x) -x^2 / 2, list(), 0.5),
-      list(starts = list(0.5), lower = -Inf, upper = Inf)
+      list(starts = list(0.5), init = 0.5)
     )
     with_engine <- function(program) {
       if (!is.null(program)) program <- translate_density(wrong, list(), 0.5)

@@ -62,7 +62,7 @@ test_that("a custom proposal's density is read by name, and checked", {
 
 test_that("misread parameters get their own advice", {
   apart <- function(mu, s = 1) -mu^2 / s
-  expect_refusal(metropolis(apart, c(mu = 1, s = 1)), "as one vector")
+  expect_refusal(metropolis(apart, c(mu = 1, s = 1)), "by name")
   expect_refusal(metropolis(\(p) -p$a^2, list(a = 1)), "named vector")
   expect_refusal(metropolis(\(p) -p["a"]^2, 1), "name or position")
 })

@@ -51,9 +51,7 @@ test_that("dispersed starts avoid errors, NaN and plateaus", {
   withr::local_seed(1)
   for (outside in list(\() stop("no"), \() NaN, \() -1e10, \() -20)) {
     f <- function(x) if (any(x <= 0)) outside() else -sum(x)
-    density <- c(as_density(f, list(), c(1, 1)), list(
-      lower = c(-Inf, -Inf), upper = c(Inf, Inf)
-    ))
+    density <- as_density(f, list(), c(1, 1))
     model <- metropolis_model(density, NULL, proposal_adaptive(), "metropolis")
     starts <- replicate(20, disperse(model, c(1, 1)))
     expect_gt(min(starts), 0)
