@@ -26,7 +26,7 @@ keep_named_fields <- function(variables, state) {
   variables
 }
 
-# What the user's functions get as arguments, where `shapes` are the parameters'.
+# What the user's functions get as arguments: data, and a space's `shapes`.
 given_arguments <- function(user, shapes) {
   if (!is.function(user$f)) {
     return(user$args)

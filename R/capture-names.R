@@ -4,7 +4,9 @@
 # functions   The functions that it may call.
 # replaced    The variables that it assigns with `<<-`.
 # modified    Those that it assigns a part of, which changes an environment.
-# strings     Its text constants.
+# assigned    Those that it assigns in its own frame.
+# bound       Those that it or its functions assign, or take as arguments.
+# strings     Its text constants, and `numbers` its numeric ones.
 # fields      For each variable that is read only as in `d$y`, those names.
 # whole       The variables, its own too, that are read in any other way.
 #
@@ -31,7 +33,8 @@ outside_names <- function(code, value_of = function(name, is_own) NULL) {
       intersect(noted("own_functions"), noted("own_values"))
     )),
     replaced = noted("replaced"), modified = noted("modified"),
-    strings = noted("strings")
+    assigned = noted("assigned"), bound = noted("bound"),
+    strings = noted("strings"), numbers = found$numbers
   )
 }
 
@@ -60,6 +63,7 @@ walk_arguments <- function(stack, own, found) {
     parts <- switch(typeof(stack[[top]]),
       symbol = note_use(found, "values", as.character(stack[[top]]), own),
       character = note(found, "strings", stack[[top]]),
+      double = note(found, "numbers", utils::head(c(stack[[top]]), 1)),
       language = walk_call(stack[[top]], own, found)
     )
     top <- top - 1
@@ -167,13 +171,20 @@ walk_assignment <- function(code, own, found) {
     target <- target[[2]]
   }
   name <- setdiff(as.character(target), own)
-  if (identical(code[[1]], quote(`<<-`))) {
+  outward <- identical(code[[1]], quote(`<<-`))
+  note_bound(found, as.character(target), outward)
+  if (outward) {
     note(found, "values", name)
     note(found, "replaced", name)
     return(own)
   }
   if (partial) note(found, "modified", name)
   c(own, name)
+}
+
+note_bound <- function(found, names, elsewhere = FALSE) {
+  note(found, "bound", names)
+  if (!elsewhere && !isTRUE(found$nested)) note(found, "assigned", names)
 }
 
 walk_if <- function(code, own, found) {
@@ -189,8 +200,12 @@ walk_if <- function(code, own, found) {
 
 walk_function <- function(code, own, found) {
   inner <- c(own, names(code[[2]]))
+  nested <- found$nested
+  found$nested <- TRUE
+  note_bound(found, names(code[[2]]))
   walk_arguments(as.list(code[[2]]), inner, found)
   walk_code(code[[3]], inner, found)
+  found$nested <- nested
   own
 }
 
@@ -219,6 +234,7 @@ scope_rules <- list(
   },
   `for` = function(code, own, found) {
     own <- c(walk_code(code[[3]], own, found), as.character(code[[2]]))
+    note_bound(found, as.character(code[[2]]))
     walk_code(code[[4]], own, found)
     own
   },

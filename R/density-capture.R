@@ -49,7 +49,8 @@ value_trial <- function(with_data, held, space) {
     quietly(callback_function(new_callback(user$f, user$args, space$shapes))(x))
   }
   step <- natural_step(space, init)
-  point <- shift_point(space, init, step * sin(seq_along(step))^2 / 100) %||% init
+  shift <- step * sin(seq_along(step))^2 / 100
+  point <- shift_point(space, init, shift) %||% init
   right <- value(held, point)
   if (!is_number(right)) right <- value(held, point <- init)
   limit_trials("value", \(data) identical(value(data, point), right))

@@ -3,26 +3,32 @@
 
 # `with_engine(program)` makes the model, where a NULL program means R.
 fit_density <- function(density, engine, with_engine, controls, call) {
-  fit_with <- function(program, refusal = NULL) {
+  engine <- check_choice(engine, c("auto", "compiled", "r"))
+  caught <- function(code) {
+    tryCatch(code, ergodic_refusal = identity, ergodic_bug = identity)
+  }
+  program <- graph <- caught(
+    trace_density(density$f, density$args, density$space$shapes, density$log)
+  )
+  if (inherits(graph, "error")) graph <- NULL
+  fit_with <- function(program, refusal = NULL, mistakes = TRUE) {
     model <- with_engine(program)
     model$refusal <- refusal
+    model$drops_missing <- length(notes_of(graph, "dropped")) > 0
     model$translated <- if (!is.null(program)) {
       tryCatch(
         capture_translated(density, program), ergodic_capture = \(error) NULL
       )
     }
-    fit_model(model, controls, density_starts(model, density), call)
+    starts <- density_starts(model, density, function(start) {
+      if (mistakes) check_mistakes(model, start, graph, !"log" %in% names(call))
+    })
+    fit_model(model, controls, starts, call)
   }
-  engine <- check_choice(engine, c("auto", "compiled", "r"))
   if (engine == "r") {
     return(fit_with(NULL, "as `engine` asks"))
   }
-  program <- tryCatch(
-    translate_density(
-      density$f, density$args, density$space$shapes, density$log
-    ),
-    ergodic_refusal = identity, ergodic_bug = identity
-  )
+  if (!is.null(graph)) program <- caught(compile_graph(graph))
   if (inherits(program, "error")) {
     if (engine == "compiled") abort_untranslated(program)
     if (inherits(program, "ergodic_bug")) warn_bug(program)
@@ -37,7 +43,7 @@ fit_density <- function(density, engine, with_engine, controls, call) {
   tryCatch(fit_with(program), ergodic_mismatch = function(mismatch) {
     refusal <- "because its translation gave another value than R"
     warn("Running {.arg f} through R, {refusal}.")
-    fit_with(NULL, refusal)
+    fit_with(NULL, refusal, mistakes = FALSE)
   })
 }
 

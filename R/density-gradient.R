@@ -48,13 +48,15 @@ check_gradient <- function(model, start) {
     }
     steps <- 10^-c(5, 3, 7) * c(max(abs(start[i]), 1), rep(abs(start[i]), 2))
     if (is.null(Find(agrees, c(steps[steps > 0], 10^-c(2, 4, 6, 8))))) {
-      both <- format_number(slopes(steps[1]))
-      abort(c(
-        "{.arg gradient} is not the gradient of {.arg f}.",
-        x = "For {.code {model$variables[i]}} near the start, the slope of the
-             log density is {both[1]} by {.arg gradient} and {both[2]} by
-             differences."
-      ))
+      abort_wrong_gradient(model$variables[i], format_number(slopes(steps[1])))
     }
   }
+}
+
+abort_wrong_gradient <- function(variable, slopes) {
+  abort(c(
+    "{.arg gradient} is not the gradient of {.arg f}.",
+    x = "For {.code {variable}} near the start, the slope of the log density is
+         {slopes[1]} by {.arg gradient} and {slopes[2]} by differences."
+  ))
 }

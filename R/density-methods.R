@@ -82,6 +82,7 @@ explain_failure.density_model <- function(model, point) {
 #' @export
 check_run.density_model <- function(fit) {
   if (fit$model$engine == "compiled") check_translation(fit)
+  if (isTRUE(fit$model$drops_missing)) check_dropped(fit)
   if (fit$model$adaptive) check_number_limits(fit)
   warn_not_a_number(fit, "not_a_number", "`f`")
 }

@@ -1,24 +1,155 @@
-# Common mistakes in a density that would give a wrong answer with perfect
-# diagnostics. A model with a `step` is the log conditional of a Gibbs step.
+# Mistakes in a density that would give a wrong answer with perfect diagnostics.
+# All but one are proved by its graph. A model with a `step` is the log
+# conditional of a Gibbs step, given the other variables' starts.
 
-check_mistakes <- function(model, start) {
-  check_continuous(model, start)
-  if (!model$log) {
-    return(invisible())
-  }
-  check_terms(
-    model$step$f %||% model$user$f, density_subject(model),
-    negative = isTRUE(density_function(model)(start) < 0)
+# The graph of a model's density, or NULL where it has none.
+density_graph <- function(model) {
+  tryCatch(
+    trace_density(model$user$f, model$user$args, model$space$shapes, model$log),
+    ergodic_refusal = \(refusal) NULL, ergodic_bug = \(bug) NULL
   )
-  if (!model$custom || !all(is_whole(start))) check_sign(model, start)
 }
 
-density_subject <- function(model) {
-  model$subject %||% "`f`"
+# `may_guess` is false where the user has said that it is a log density.
+check_mistakes <- function(model, start, graph, may_guess = TRUE) {
+  check_continuous(model, start)
+  needed <- if (!is.null(graph)) needed_nodes(graph)$order
+  if (!is.null(graph)) {
+    check_discarded(model, graph, needed)
+    check_recycled(model, graph, needed)
+    if (is.null(model$step)) check_unread(model, graph, needed)
+  }
+  if (model$log) {
+    told <- !is.null(graph) && check_scale(model, graph, needed, start)
+    if (may_guess && !told) guess_scale(model, graph, start)
+  }
 }
 
-report_not_logarithm <- function(model, signal, finding = "is never negative") {
-  signal(class = "ergodic_never_negative", c(
+density_subject <- function(model) model$subject %||% "`f`"
+
+warn_mistake <- function(message, kind) {
+  warn(message, c(paste0("ergodic_", kind), "ergodic_mistake"), parent.frame())
+}
+
+check_discarded <- function(model, graph, needed) {
+  is_lost <- function(note) {
+    !is_needed(note, graph, needed) &&
+      (note$kind == "discarded" || sum(all.names(note$body) == note$name) == 1)
+  }
+  note <- Find(is_lost, notes_of(graph, c("discarded", "assigned")))
+  if (!is.null(note)) {
+    warn_mistake(kind = "discarded", c(
+      "{density_subject(model)} computes {.code {shorten_code(note$call)}}, and
+       throws the result away.",
+      i = if (is.null(note$cells)) {
+        "To leave the function there, write {.code return(-Inf)}."
+      } else {
+        "To add it to the next line, end its own line with {.code +}. To keep
+         it, assign it and use the variable."
+      }
+    ))
+  }
+}
+
+check_recycled <- function(model, graph, needed) {
+  note <- Find(\(x) is_needed(x, graph, needed), notes_of(graph, "recycled"))
+  if (!is.null(note)) {
+    warn_mistake(kind = "recycled", c(
+      "{.code {shorten_code(note$call)}} has arguments of lengths {note$sizes},
+       so R reuses the shorter.",
+      i = "Look for rows that were dropped from one, as {.fn model.matrix} drops
+           those with missing values."
+    ))
+  }
+}
+
+check_unread <- function(model, graph, needed) {
+  space <- model$space
+  data <- unread_data(model$user)
+  if (length(data) > 0) {
+    warn_mistake(kind = "unread", c(
+      "{.arg f} is given {.arg {data}}, and never reads {?it/them}.",
+      i = "Check that it does not read a variable from outside instead."
+    ))
+  }
+  unread <- seq_along(space$variables) %in% unread_inputs(graph, needed)
+  # A constrained value is held by the others in its block.
+  types <- variable_types(space)
+  block <- base_names(space$variables)
+  loose <- unread & (is.infinite(space$lower) | is.infinite(space$upper)) &
+    (types == "real" | types %in% c("ordered", "covariance") &
+       !block %in% block[!unread])
+  # A custom proposal may keep to a few states.
+  if (any(loose) && !model$custom) {
+    signal <- if (isFALSE(model$adaptive)) warn else abort
+    signal(class = c("ergodic_unread", "ergodic_mistake"), c(
+      "{.arg f} never reads {.code {shorten(space$variables[loose])}}, so the
+       density is improper.",
+      i = "Give each parameter a prior, or leave it out of {.arg init}."
+    ))
+  }
+}
+
+# A function that has a graph reaches its arguments by their names alone.
+unread_data <- function(user) {
+  functions <- Filter(is.function, user[c("f", "gradient")])
+  read <- unlist(lapply(functions, function(f) {
+    code <- as.call(c(quote(`{`), formals(f), body(f)))
+    outside_names(code)[c("values", "functions")]
+  }))
+  given <- intersect(names(user$args), names(formals(user$f)))
+  if (!"UseMethod" %in% read) setdiff(given, read)
+}
+
+# Tells of a density that is not on the log scale, and returns whether it did.
+check_scale <- function(model, graph, needed, start) {
+  plain <- plain_terms(graph, needed, start)
+  if (!is.null(plain) && !plain$alone) {
+    plain$argument <- c(density = "log", probability = "log.p")[[plain$kind]]
+    warn_mistake(kind = "mixed_terms", c(
+      "{density_subject(model)} adds a plain {plain$kind}, from
+       {.code {shorten_code(plain$call)}}, to logarithms.",
+      i = "Did you forget {.code {plain$argument} = TRUE} there, or a {.fn log}?"
+    ))
+    return(TRUE)
+  }
+  finding <- if (!is.null(plain)) {
+    paste("returns a plain", plain$kind)
+  } else if (is_negated(graph)) {
+    "is a log density with a minus sign"
+  }
+  if (!is.null(finding)) {
+    report_not_logarithm(model, finding, outward_values(model, start))
+  }
+  !is.null(finding)
+}
+
+# The one guess: a function with no logarithm in it, which varies and is never
+# negative, is unlikely to be a log density.
+guess_scale <- function(model, graph, start) {
+  has_logarithm <- if (is.null(graph)) {
+    code <- deparse(model$step$f %||% model$user$f)
+    any(grepl(paste(logarithms, collapse = "|"), code))
+  } else {
+    length(notes_of(graph, "logarithm")) > 0
+  }
+  values <- if (!has_logarithm) outward_values(model, start)
+  finite <- values[is.finite(values)]
+  if (length(unique(finite)) > 1 && all(finite >= 0)) {
+    finding <- "has no logarithm and is never negative"
+    report_not_logarithm(model, finding, values)
+  }
+}
+
+# Where nothing bounds a function that is never negative, its exponential has no
+# finite mass, and a run is of no use.
+report_not_logarithm <- function(model, finding, values) {
+  open <- any(is.infinite(c(model$space$lower, model$space$upper))) &&
+    all(variable_types(model$space) == "real")
+  improper <- open && is.null(model$step) && !model$custom &&
+    all(is.finite(values) & values >= 0)
+  signal <- if (improper) abort else warn
+  signal(class = c("ergodic_never_negative", "ergodic_mistake"), c(
     "{density_subject(model)} {finding}, so it does not look like a log
      density.",
     i = paste(
@@ -30,145 +161,37 @@ report_not_logarithm <- function(model, signal, finding = "is never negative") {
   ))
 }
 
-# A log density falls below zero somewhere, unless its whole support is small. A
-# plain density, or a log density with the wrong sign, never does.
-check_sign <- function(model, start) {
-  lines <- outward_values(model, start)
-  values <- lines[is.finite(lines)]
-  if (any(values < 0)) {
-    return(check_product(model, start))
-  }
-  if (all(values == values[1]) || is_lifted(lines)) {
-    return(invisible())
-  }
-  # On an unbounded range, such a target has no finite mass.
-  bounded <- all(is.finite(c(model$space$lower, model$space$upper)))
-  walled <- any(is.nan(lines) | is.infinite(lines))
-  certain <- !bounded && !walled && is.null(model$step)
-  report_not_logarithm(model, if (certain) abort else warn)
-}
-
-# A large added constant also keeps a log density positive, but far from zero.
-# A loss may be as far from it, but rises on all sides.
-is_lifted <- function(lines) {
-  valley <- apply(lines, 2, function(line) {
-    line <- line[is.finite(line)]
-    min(line) < min(line[c(1, length(line))])
-  })
-  ends <- range(lines, finite = TRUE)
-  ends[2] > 10 && ends[1] > ends[2] / 100 && !all(valley)
-}
-
-# Values of `f` along lines through the start, a column for each, ever further
-# out until one is negative. They are NA where it was not tried.
+# Values of `f` along lines through the start, ever further out until one is
+# negative.
 outward_values <- function(model, start) {
   log_density <- density_function(model)
   step <- natural_step(model$space, start)
   axes <- lapply(utils::head(seq_along(step), 10), \(i) replace(0 * step, i, 1))
-  directions <- unique(c(axes, list(1 + 0 * step)))
-  reach <- c(0.1, 0.5, 1.5, 4, 10, 30, 1e3, 1e6)
-  distances <- c(-rev(reach), 0, reach)
-  lines <- matrix(NA_real_, length(distances), length(directions))
-  lines[distances == 0, ] <- log_density(start)
-  for (i in order(abs(distances))[-1]) {
-    for (j in seq_along(directions)) {
-      if (any(lines < 0 & is.finite(lines))) break
-      point <- shift_point(model$space, start, distances[i] * step * directions[[j]])
-      if (!is.null(point)) lines[i, j] <- log_density(point)
+  values <- log_density(start)
+  for (distance in c(-1, 1) %o% c(0.1, 0.5, 1, 1.5, 4, 10, 30, 1e3, 1e6)) {
+    for (direction in unique(c(axes, list(1 + 0 * step)))) {
+      if (any(values < 0 & is.finite(values))) break
+      point <- shift_point(model$space, start, distance * step * direction)
+      if (!is.null(point)) values <- c(values, log_density(point))
     }
   }
-  lines
+  values
 }
 
-# A plain formula such as x * (1 - x) turns negative outside its support, and
-# then has the values of a log density. But it is a product, and is exactly zero
-# where that support ends.
-check_product <- function(model, start) {
-  if (!is_product(model$step$f %||% model$user$f)) {
-    return(invisible())
-  }
-  for (i in utils::head(seq_along(start), 10)) {
-    ends <- vapply(c(-1, 1), \(side) positive_until(model, start, i, side), "")
-    if ("zero" %in% ends && !"other" %in% ends) {
-      finding <- "is a product that is zero at the ends of a range"
-      return(report_not_logarithm(model, warn, finding))
-    }
-  }
-}
-
-# What ends the positive values of `f` at whole numbers on one side of a start.
-positive_until <- function(model, start, i, side) {
-  log_density <- density_function(model)
-  for (x in c(start[i], side * (floor(side * start[i]) + 1:20))) {
-    if (x <= model$space$lower[i] || x >= model$space$upper[i]) {
-      return("bound")
-    }
-    value <- log_density(replace(start, i, x))
-    if (!isTRUE(value > 0)) {
-      return(if (value %in% 0 && x != start[i]) "zero" else "other")
-    }
-  }
-  "other"
-}
-
-# R's discrete densities accept a value within 1e-7 of a whole number, and an
-# adaptive chain would shrink to mix happily within that.
-check_continuous <- function(model, start) {
-  log_density <- density_function(model)
-  finite_at <- function(which, by) {
-    is.finite(log_density(replace(start, which, start[which] + by)))
-  }
-  whole <- which(is_whole(start))
-  if (model$custom || length(whole) == 0 || finite_at(whole, 1e-3)) {
-    return(invisible())
-  }
-  for (i in utils::head(whole, 100)) {
-    finite <- vapply(c(-1, 1, -1e-3, 1e-3), finite_at, TRUE, which = i)
-    if (any(finite[1:2]) && !any(finite[3:4])) abort_discrete(model, i)
-  }
-}
-
-abort_discrete <- function(model, i) {
-  abort(c(
-    "{.code {model$variables[i]}} has density only at whole numbers.",
-    i = if (is.null(model$step)) {
-      "For discrete states, give {.fn metropolis} a {.fn proposal_custom} that
-       moves between them."
-    } else {
-      "{.fn step_metropolis} is for continuous variables. Write a conditional
-       that draws it, as with {.fn sample}."
-    }
-  ))
-}
-
-# An adaptive chain follows its target to the limits of floating point, and
-# mixes well within them. `moved` are the positions of the variables it adapts.
-check_number_limits <- function(fit, moved = seq_along(fit$model$variables)) {
+# `na.rm` is meant for gaps in the data, of which every draw has as many.
+check_dropped <- function(fit) {
   model <- fit$model
-  kept <- moved[model$variables[moved] %in% fit_variables(fit)]
-  if (length(kept) == 0) {
-    return(invisible())
-  }
-  rows <- unique(ceiling(nrow(fit$draws) * 1:250 / 250))
-  ends <- vapply(match(model$variables[kept], fit_variables(fit)), function(j) {
-    range(fit$draws[rows, , j])
-  }, c(0, 0))
-  culprits <- function(where) shorten(model$variables[kept][colSums(where) > 0])
-  runaway <- culprits(abs(ends) > 1e100)
-  if (length(runaway) > 0) {
-    abort(c(
-      "{.code {runaway}} ran off to infinity, so the density is improper.",
-      i = "Check that it is a log density, with the right sign, and that it uses
-           every parameter and has a prior for it."
-    ))
-  }
-  bounds <- rbind(model$inputs$lower[kept], model$inputs$upper[kept])
-  touching <- culprits(abs(ends - bounds) < pmax(1e-14 * abs(ends), 1e-300))
-  if (length(touching) > 0) {
-    warn(class = "ergodic_at_bound", c(
-      "Draws of {.code {touching}} reach a bound to within rounding, so any mass
-       nearer to it is missing.",
-      i = "If the density is proper, sample the logarithm or the logit instead."
-    ))
+  graph <- density_graph(model)
+  points <- cbind(model$space$start, t(telling_points(fit, 20)$points))
+  for (note in utils::head(notes_of(graph, "dropped"), 10)) {
+    counts <- total_at(graph, note$cells, points)
+    if (length(unique(counts[!is.na(counts)])) > 1) {
+      return(warn(class = c("ergodic_mistake", "ergodic_doubt"), c(
+        "{.code na.rm} drops terms that the parameters make NaN.",
+        x = "In {.code {shorten_code(note$call)}} it does so
+             {at_point(model, points[, which.max(counts)])}.",
+        i = "Give the parameters their bounds, and drop missing data first."
+      )))
+    }
   }
 }

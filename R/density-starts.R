@@ -1,13 +1,13 @@
 # Checking and dispersing the starts of chains on a user's density.
 
-# A function that gives each chain's start.
-density_starts <- function(model, density) {
+# A function that gives each chain's start. The first goes to `check_first()`.
+density_starts <- function(model, density, check_first) {
   starts <- density$starts
   function(chain) {
     start <- starts[[min(chain, length(starts))]]
     if (chain <= length(starts)) {
       check_start(model, start)
-      if (chain == 1) check_mistakes(model, start)
+      if (chain == 1) check_first(start)
       check_sampler_start(model, start)
     } else if (model$adaptive) {
       start <- disperse(model, start)

@@ -20,8 +20,8 @@ as_density <- function(f, args, init, log = TRUE) {
   apart <- intersect(given, setdiff(open, arguments[1]))
   if (!by_name && length(apart) > 0) {
     abort(c(
-      "{.code {apart}} {?is/are} both in {.arg init} and {?an argument/arguments}
-       of {.arg f}.",
+      "{.code {apart}} {?is/are} both in {.arg init} and
+       {?an argument/arguments} of {.arg f}.",
       i = "{by_name_form(given, names(args))}"
     ))
   }

@@ -105,3 +105,14 @@ draw_column <- function(fit, positions, count = draw_count(fit)) {
 draw_columns <- function(fit, variables, count = draw_count(fit)) {
   lapply(kept_positions(fit, variables), draw_column, fit = fit, count = count)
 }
+
+# Whether each variable has one finite value in all its draws.
+is_flat <- function(fit, variables) {
+  positions <- kept_positions(fit, variables)
+  first <- fit$draws[1, 1, positions]
+  flat <- is.finite(first) & first == fit$draws[nrow(fit$draws), 1, positions]
+  for (i in which(flat)) {
+    flat[i] <- all(draw_column(fit, positions[i]) == first[i])
+  }
+  flat %in% TRUE
+}

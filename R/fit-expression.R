@@ -4,7 +4,6 @@
 # answer from whole columns, where it knows every function in the expression.
 evaluate_draws <- function(quosure, scope, count, vectorise = TRUE) {
   check_nesting(rlang::quo_get_expr(quosure))
-  check_no_assignment(rlang::quo_get_expr(quosure))
   context <- new_context(quosure, scope, count)
   expr <- resolve_names(rlang::quo_get_expr(quosure), context)
   value <- if (vectorise) try_vectorise(expr, context)
@@ -31,20 +30,6 @@ check_nesting <- function(expr) {
   )))
 }
 
-# R reads `x<-1` as an assignment, which is meant only where statements stand.
-check_no_assignment <- function(expr) {
-  if (rlang::is_call(expr, "<-")) {
-    abort(c(
-      "{.code {deparse1(expr)}} is an assignment, not a comparison.",
-      i = "To compare with a negative number, write {.code < -} with a space.
-           To assign, put the statements in braces."
-    ))
-  }
-  if (is.call(expr) && !rlang::is_call(expr, c("{", "function", "quote"))) {
-    lapply(as.list(expr), check_no_assignment)
-  }
-}
-
 # `batches` binds each variable, and reads it only if it is used. `local` are
 # the names that the expression itself binds.
 new_context <- function(quosure, scope, count) {
@@ -56,7 +41,7 @@ new_context <- function(quosure, scope, count) {
   list(
     scope = scope, count = count, env = env, batches = batches,
     odd_names = any(make.names(names(scope)) != names(scope)),
-    local = bound_names(rlang::quo_get_expr(quosure))
+    local = outside_names(rlang::quo_get_expr(quosure))$bound
   )
 }
 
@@ -64,18 +49,6 @@ new_context <- function(quosure, scope, count) {
 quosure_env <- function(quosure) {
   env <- rlang::quo_get_env(quosure)
   if (identical(env, emptyenv())) baseenv() else env
-}
-
-bound_names <- function(expr) {
-  if (!is.call(expr)) {
-    return(NULL)
-  }
-  own <- if (rlang::is_call(expr, "function")) {
-    names(expr[[2]])
-  } else if (rlang::is_call(expr, c("<-", "=", "<<-", "for"))) {
-    all.vars(expr[[2]])[1]
-  }
-  c(own, unlist(lapply(as.list(expr), bound_names)))
 }
 
 # Rewrites `a$theta` as one name, and each index of a variable as its labels.
@@ -118,6 +91,15 @@ is_printed_name <- function(expr, context) {
 }
 
 resolve_parts <- function(expr, context) {
+  # R reads `x<-1` as an assignment, which is meant only where statements stand.
+  if (rlang::is_call(expr, c("{", "function"))) context$statements <- TRUE
+  if (rlang::is_call(expr, "<-") && is.null(context$statements)) {
+    abort(c(
+      "{.code {deparse1(expr)}} is an assignment, not a comparison.",
+      i = "To compare with a negative number, write {.code < -} with a space.
+           To assign, put the statements in braces."
+    ))
+  }
   if (rlang::is_call(expr, "function")) {
     context$scope[names(expr[[2]])] <- NULL
     expr[2] <- list(as.pairlist(lapply(expr[[2]], resolve_names, context)))
@@ -279,20 +261,4 @@ gather_draws <- function(values, label) {
   }
   rows <- matrix(flat, sizes[1])
   new_batch(first, lapply(seq_len(sizes[1]), function(i) rows[i, ]))
-}
-
-# The labels under which the elements of a batch are reported.
-batch_labels <- function(batch) {
-  first <- batch$first
-  if (length(first) == 1) {
-    return(list())
-  }
-  given <- dimnames(first) %||% if (is.null(dim(first))) list(names(first))
-  sizes <- dim(first) %||% length(first)
-  lapply(seq_along(sizes), function(i) {
-    labels <- given[[i]]
-    usable <- length(labels) > 0 && !anyNA(labels) && all(nzchar(labels)) &&
-      !anyDuplicated(labels)
-    if (usable) labels else as.character(seq_len(sizes[i]))
-  })
 }

@@ -32,7 +32,9 @@ print.ergodic_fit <- function(x, ..., rows = 15, digits = NULL) {
     if (hidden > 0) {
       paste("... and", format_count(hidden), "more in summary().")
     }, "",
-    wrap_lines(c(run_lines(x), report_lines(x), convergence_lines(x, statistics)))
+    wrap_lines(c(
+      run_lines(x), report_lines(x), convergence_lines(x, statistics)
+    ))
   ))
   invisible(given)
 }

@@ -54,7 +54,7 @@ probability <- function(fit, expr, ...) {
   check_statement(quosure, scope)
   truth <- evaluate_draws(quosure, scope, count)
   check_truth(truth$columns, quosure)
-  labels <- batch_labels(truth)
+  labels <- shape_labels(truth$first)
   names <- if (length(labels) > 0) {
     gsub("^\\[|\\]$", "", block_names("", labels))
   }

@@ -54,7 +54,7 @@ derive <- function(fit, quosures) {
     if (!is.numeric(batch$first) && !is.logical(batch$first)) {
       abort("{.arg {name}} must be numbers, not {describe_value(batch$first)}.")
     }
-    labels <- batch_labels(batch)
+    labels <- shape_labels(batch$first)
     columns <- lapply(batch$columns, as.double)
     names(columns) <- block_names(name, labels)
     scope[[name]] <- columns_entry(name, labels, columns)
@@ -116,11 +116,7 @@ replay_transforms <- function(fit) {
 # A derived variable that never changes is no sign of a stuck chain.
 mark_constant <- function(fit) {
   derived <- as.character(derived_variables(fit))
-  flat <- vapply(kept_positions(fit, derived), function(position) {
-    is_flat <- function(x) is.finite(x[1]) && isTRUE(min(x) == max(x))
-    is_flat(draw_column(fit, position, min(draw_count(fit), 10))) &&
-      is_flat(draw_column(fit, position))
-  }, TRUE)
+  flat <- is_flat(fit, derived)
   own <- intersect(fit$model$constant, fit$model$variables)
   fit$model["constant"] <- list(c(own, derived[flat]))
   fit

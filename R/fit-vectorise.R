@@ -116,7 +116,7 @@ condition_column <- function(x) {
 
 # A branch is computed at every draw, so it must not assign.
 branch <- function(expr, walk) {
-  stopifnot(is.null(bound_names(expr)))
+  stopifnot(length(outside_names(expr)$bound) == 0)
   walk(expr)
 }
 

@@ -6,7 +6,7 @@
 # outputs    The cell of each result, such as the `value`.
 # checks     Its effects: nodes that stop the program, in R's order.
 # fallbacks  The guards of work that runs only if a faster way has failed.
-# notes      What the tracer saw that no node shows; see note_cells().
+# notes      What the tracer saw that no node shows; see R/trace-notes.R.
 #
 # The graph that is being built lies in `tape`, beside the state of the tracer.
 tape <- new.env(parent = emptyenv())

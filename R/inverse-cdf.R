@@ -30,7 +30,7 @@
 #' distance from the pole, or of its logarithm.
 #'
 #' No search sees everything. A second mode can be missed if it lies at none of
-#' the numbers that `f` names or computes by simple arithmetic, and its sd is
+#' the numbers that `f` names (or computes, if it translates), and its sd is
 #' under about a thousandth of its distance from zero, from the bounds and from
 #' the median of the rest. Close bounds make the search finer.
 #'
@@ -59,6 +59,7 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
   density$space <- narrow_space(density$space, unname(lower), unname(upper))
   bounds <- c(density$space$lower, density$space$upper)
   model <- density_target(density)
+  may_guess <- missing(log)
   run_density(model, function(inputs) {
     evaluate <- function(x) {
       values <- .Call(C_log_densities, c(inputs, list(x = x)))
@@ -67,24 +68,25 @@ inverse_cdf <- function(f, ..., lower = -Inf, upper = Inf, log = TRUE) {
       }
       values
     }
-    invert_density(model, evaluate, bounds)
+    invert_density(model, evaluate, bounds, may_guess)
   })
 }
 
-invert_density <- function(model, evaluate, bounds) {
+invert_density <- function(model, evaluate, bounds, may_guess) {
   log <- model$log
   ends <- bounds[is.finite(bounds)]
   grid <- list(
     x = ends, value = rep(Inf, length(ends)), bounds = bounds,
     evaluate = evaluate
   )
-  marks <- landmarks(model$user$f, model$user$args)
+  graph <- density_graph(model)
+  marks <- landmarks(model$user, graph)
   grid <- add_points(grid, c(first_search(bounds), marks))
   check_support(model, grid)
-  walled <- length(ends) == 2 || length(grid$undefined) > 0
-  if (log && !walled && never_negative(grid)) report_not_logarithm(model, abort)
+  finite <- which(is.finite(grid$value))
+  best <- grid$x[finite[which.max(grid$value[finite])]]
+  if (length(best) > 0) check_mistakes(model, best, graph, may_guess)
   grid <- refine_grid(grid)
-  if (log) check_grid_scale(model, grid)
   # Other modes are likeliest near the mass, on its own scale.
   quartiles <- quantile_function(grid)(1:3 / 4)
   nearby <- around(quartiles[2], diff(quartiles[-2]) * search_distances(-2, 4))
@@ -108,33 +110,6 @@ check_support <- function(model, grid) {
   if (all(whole) && diff(range(found)) > 0.5 && min(abs(found)) < 1e5) {
     abort_discrete(model, 1)
   }
-}
-
-check_grid_scale <- function(model, grid) {
-  negative <- !never_negative(grid)
-  check_terms(model$user$f, "`f`", negative)
-  if (negative) {
-    finite <- is.finite(grid$value)
-    check_product(model, grid$x[finite][which.max(grid$value[finite])])
-  } else if (!has_pole(grid)) {
-    report_not_logarithm(model, warn)
-  }
-}
-
-tried_values <- function(grid) {
-  grid$value[!grid$x %in% c(grid$bounds, grid$undefined)]
-}
-
-never_negative <- function(grid) {
-  values <- tried_values(grid)
-  all(values >= 0) && any(values != values[1])
-}
-
-# Only a log density has a pole and yet a finite integral once exponentiated.
-has_pole <- function(grid) {
-  value <- replace(grid$value, grid$x %in% grid$bounds, -Inf)
-  top <- which.max(value)
-  value[top] == Inf || all(value[top] - value[top + c(-1, 1)] > 0.005)
 }
 
 # Rounding a quantile to a double moves its probability by up to half the mass

@@ -43,7 +43,7 @@ check_declarations <- function(fit, init) {
     if (!all(in_space(space, points))) {
       warn(class = "ergodic_undeclared", c(
         "The draws of {.code {name}} break its {.fn parameter}.",
-        i = "It is drawn from its conditional, which a declaration can't change."
+        i = "A declaration can't change a draw from a conditional."
       ))
     }
   }
@@ -153,6 +153,7 @@ check_fit <- function(fit) {
   withCallingHandlers(check_run(fit), ergodic_doubt = function(warning) {
     doubts <<- c(doubts, sub("\n.*", "", conditionMessage(warning)))
   })
+  fit$model$constant <- constant_variables(fit)
   fit$problems <- convergence_problems(fit)
   fit$doubts <- doubts
   warn_convergence(fit$problems)

@@ -65,6 +65,12 @@ check_run <- function(fit) UseMethod("check_run", fit$model)
 #' @export
 check_run.ergodic_model <- function(fit) NULL
 
+# The variables that are known, which no diagnostic applies to.
+constant_variables <- function(fit) UseMethod("constant_variables", fit$model)
+
+#' @export
+constant_variables.ergodic_model <- function(fit) fit$model$constant
+
 # A saved model, with what a fit leaves out made again.
 ready_model <- function(model) UseMethod("ready_model")
 
@@ -76,5 +82,3 @@ check_unchanged <- function(fit) UseMethod("check_unchanged", fit$model)
 
 #' @export
 check_unchanged.ergodic_model <- function(fit) NULL
-
-

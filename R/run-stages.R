@@ -2,8 +2,8 @@
 # be saved. Threads with no checkpoint need only one stage.
 
 # The fit once each chain has `draws`, or with the `ending` that cut it short.
-# `own(fit)` gives what a checkpoint may hold, and `derive(fit)` adds any derived
-# variables to new draws.
+# `own(fit)` gives what a checkpoint may hold, and `derive(fit)` adds any
+# derived variables to new draws.
 draw_until <- function(fit, draws, own = identity, derive = identity) {
   controls <- fit$controls
   last <- controls$warmup + draws * controls$thin

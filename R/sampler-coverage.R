@@ -43,63 +43,11 @@ abort_cut_off <- function(model, i, range) {
 # A correlated target leaves the range far from its best point, so the search
 # goes on from the lowest and the highest draw of each parameter.
 check_extreme_draws <- function(fit) {
-  model <- fit$model
   points <- telling_points(fit, most_independent)$points
-  custom <- model$custom
-  if (custom) check_custom_draws(model, points)
-  if (custom && !is_independent(model, points)) {
-    return(invisible())
-  }
-  for (i in seq_len(min(ncol(points), most_independent))) {
+  for (i in seq_len(ncol(points))) {
     for (side in c(-1, 1)) {
-      point <- points[which.max(side * points[, i]), ]
-      if (custom) {
-        check_beyond(model, point, i, side, points[, i])
-      } else {
-        check_line(model, point, i)
-      }
+      check_line(fit$model, points[which.max(side * points[, i]), ], i)
     }
-  }
-}
-
-# A custom proposal's log density, or NaN where it has none.
-proposal_density <- function(model, to, from) {
-  named <- function(x) stats::setNames(x, model$space$names)
-  suppressWarnings(tryCatch(
-    as.double(model$user$proposal$log_density(named(to), named(from)))[1],
-    error = function(error) NaN
-  ))
-}
-
-is_independent <- function(model, points) {
-  values <- apply(points, 1, \(from) proposal_density(model, points[1, ], from))
-  nrow(unique(points)) > 1 && all(is.finite(values) & values == values[1])
-}
-
-# Looks just past an extreme draw for density that is never proposed.
-check_beyond <- function(model, point, i, side, seen) {
-  log_density <- density_function(model)
-  steps <- if (all(is_whole(seen))) 1 else diff(range(seen)) * c(0.01, 0.1)
-  for (step in steps) {
-    beyond <- replace(point, i, point[i] + side * step)
-    if (proposal_density(model, beyond, point) %in% -Inf &&
-          isTRUE(log_density(beyond) > log_density(point) - 5)) {
-      abort_cut_off(model, i, range(seen))
-    }
-  }
-}
-
-# Far from its centre a density is zero, where its logarithm never is.
-check_proposal_scale <- function(model, start) {
-  far <- 1e6 * (abs(start) + 1)
-  values <- vapply(list(start, start - far, start + far), FUN.VALUE = 0, \(to) {
-    proposal_density(model, to, start)
-  })
-  if (isTRUE(values[1] > 0 && all(values[-1] >= 0 & values[-1] < 1e-9))) {
-    abort(c(
-      "The proposal's {.arg log_density} looks like a plain density.",
-      i = "Return its logarithm, with {.code log = TRUE}."
-    ))
   }
 }
 

@@ -68,6 +68,18 @@ check_unchanged.gibbs_model <- function(fit) {
   }
 }
 
+# An element that a conditional holds still, as it draws the others, is known.
+#' @export
+constant_variables.gibbs_model <- function(fit) {
+  model <- fit$model
+  owner <- rep(seq_along(model$steps), lengths(model$shapes))
+  drawn <- !vapply(model$steps, `[[`, NA, "metropolis")[owner]
+  kept <- which(drawn & model$variables %in% fit_variables(fit))
+  still <- is_flat(fit, model$variables[kept])
+  known <- kept[still & owner[kept] %in% owner[kept[!still]]]
+  c(setdiff(model$constant, model$variables[kept]), model$variables[known])
+}
+
 #' @export
 given_code.gibbs_model <- function(model) {
   given <- Map(model$steps, model$user$conditionals, f = function(step, f) {

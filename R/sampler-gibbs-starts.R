@@ -25,14 +25,14 @@ gibbs_starts <- function(init, steps) {
 
 # The parameter()s of the first start, which hold for all.
 gibbs_declarations <- function(init) {
+  if (any(vapply(init, is_declared, NA))) {
+    abort("Name each {.fn parameter}, as in {.code init = list(a = ...)}.")
+  }
   if (length(init) > 0 && has_entries(init[[1]])) Filter(is_declared, init[[1]])
 }
 
 start_as_list <- function(start, steps) {
   variables <- names(steps)
-  if (is_declared(start)) {
-    abort("Name the {.fn parameter}: {.code init = list({variables[1]} = ...)}.")
-  }
   if (!is.list(start)) {
     start <- c(check_numbers(start, arg = "init"))
     if (is.null(names(start)) && length(variables) == 1) {
@@ -68,7 +68,8 @@ try_conditionals <- function(user, steps, start) {
     check_result(step, value, start[[name]], at())
     if (step$metropolis) {
       check_standing(step, value, at())
-      check_mistakes(step_density(step, env), as.double(start[[name]]))
+      density <- step_density(step, env)
+      check_mistakes(density, density$space$start, density_graph(density))
     }
     if (is.null(start[[name]])) size <- size + length(value)
     check_gibbs_size(size)
@@ -142,10 +143,11 @@ step_space <- function(step, env) {
 
 # A step's log conditional at the values in `env`, as a density of its variable.
 step_density <- function(step, env) {
-  f <- rlang::new_function(
-    rlang::rep_named(step$name, list(rlang::missing_arg())), step_call(step), env
+  argument <- rlang::rep_named(step$name, list(rlang::missing_arg()))
+  density <- list(
+    f = rlang::new_function(argument, step_call(step), env), args = list(),
+    space = step_space(step, env), log = TRUE
   )
-  density <- list(f = f, args = list(), space = step_space(step, env), log = TRUE)
   c(density_target(density, step_title(step)), list(step = step))
 }
 

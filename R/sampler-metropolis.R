@@ -134,15 +134,6 @@ metropolis_model <- function(density, program, proposal, acceptance) {
   )
 }
 
-# Only a custom proposal knows its discrete states, so `f` was not searched
-# beforehand for negative values. Those that the chains saw must do.
-check_probabilities <- function(fit) {
-  seen <- range(fit$notes)
-  if (seen[1] >= 0 && seen[1] < seen[2] && seen[2] <= 1) {
-    report_not_logarithm(fit$model, warn)
-  }
-}
-
 # nolint start: object_name_linter, object_length_linter. S3 methods.
 #' @export
 run_model.metropolis_model <- function(model, run) {
@@ -155,15 +146,14 @@ run_model.metropolis_model <- function(model, run) {
 #' @export
 check_sampler_start.metropolis_model <- function(model, start) {
   if (model$user$proposal$kind == "independent") check_coverage(model, start)
-  if (model$custom) check_proposal_scale(model, start)
 }
 
 #' @export
 check_run.metropolis_model <- function(fit) {
   NextMethod()
-  if (fit$model$user$proposal$kind %in% c("independent", "custom")) {
+  if (fit$model$custom) withr::with_seed(1, check_custom_proposal(fit))
+  if (fit$model$user$proposal$kind == "independent") {
     withr::with_preserve_seed(check_extreme_draws(fit))
   }
-  if (fit$model$custom && fit$model$log) check_probabilities(fit)
 }
 # nolint end

@@ -2,7 +2,7 @@
 
 # The value of `code`, or else its refusal, with all as it was before.
 attempt <- function(env, code) {
-  state <- mget(c("path", "context", "checks", "furthest"), tape)
+  state <- mget(c("path", "context", "checks", "furthest", "notes"), tape)
   variables <- variables_of(env)
   undo <- function(error) {
     error <- as_refusal(error)

@@ -32,7 +32,7 @@ trace_catching <- function(expr, env, handler) {
   catch <- tape$context$catch <- open_block()
   until_halt(leave(block, trace_expr(expr, env)))
   tape$context <- outer
-  changed <- assigned_names(expr)
+  changed <- outside_names(expr)$assigned
   before[changed] <- list(unusable())
   until_halt({
     close_block(catch, partial = TRUE)

@@ -150,7 +150,11 @@ trace_call <- function(call, env) {
   args <- trace_arguments(call, env, rule$name)
   if (written) blame(call, env)
   tape$caller <- env
-  run_rule(rule, args)
+  blamed <- tape$call
+  value <- run_rule(rule, args)
+  if (rule$logarithm) note_logarithm()
+  if (!is.null(rule$distribution)) note_distribution(rule, args, value, blamed)
+  value
 }
 
 # Calls a function on values, which stand for themselves in a call.

@@ -3,16 +3,6 @@
 
 shortest_batch <- 5
 
-assigned_names <- function(expr) {
-  if (!is.call(expr) || identical(expr[[1]], quote(`function`))) {
-    return(character())
-  }
-  target <- if (rlang::is_call(expr, c("<-", "=", "for"))) expr[[2]]
-  while (is.call(target)) target <- target[[2]]
-  inner <- lapply(Filter(is.call, as.list(expr)), assigned_names)
-  unique(c(as.character(target), unlist(inner)))
-}
-
 # Runs `code` in a block that `target` ("loop" or "iteration") leaves.
 with_target <- function(target, wanted, code) {
   if (!wanted) {
@@ -45,7 +35,7 @@ trace_while <- function(call, env) {
     if (!is_concrete(going)) refuse(open_ended)
     if (by_r(if (going) FALSE else TRUE)) break
     path <- tape$path
-    with_target("iteration", jumps[2], trace_expr(body, env))
+    with_target("iteration", jumps[2], trace_statement(body, env))
     if (isTRUE(test) && !identical(path, tape$path)) refuse(open_ended)
   })
   NULL
@@ -77,7 +67,7 @@ is_counting <- function(test, body, env) {
   calls <- c(setdiff(all.names(test), all.vars(test)), "+")
   all(
     identical(body[[length(body)]], bquote(.(counter) <- .(counter) + 1)),
-    !all.vars(test) %in% assigned_names(rest),
+    !all.vars(test) %in% outside_names(rest)$assigned,
     all.vars(test[[3]]) != deparse(counter),
     !c("next", "assign") %in% all.names(rest),
     vapply(calls, is_base_function, NA, env)
@@ -91,7 +81,7 @@ trace_for <- function(call, env) {
   jumps <- c("break", "next") %in% all.names(call[[4]])
   iterate <- function(i) {
     assign(as.character(call[[2]]), run_named("[[", over, i), envir = env)
-    with_target("iteration", jumps[2], trace_expr(call[[4]], env))
+    with_target("iteration", jumps[2], trace_statement(call[[4]], env))
   }
   count <- known(run_named("length", over))
   if (count == 0) assign(as.character(call[[2]]), NULL, envir = env)
@@ -114,7 +104,7 @@ run_loop <- function(count, iterate, call, env) {
   if (!can_batch(count)) {
     return(unroll(seq_len(count), iterate))
   }
-  names <- assigned_names(call)
+  names <- outside_names(call)$assigned
   batch <- function(from) {
     attempt_batch(env, from:count, iterate, function(body) {
       batch_loop(from:count, body, names, env, blur = from > 1)

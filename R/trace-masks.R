@@ -49,11 +49,13 @@ span <- function(from, to) {
 
 span_mask <- function(span, size) {
   ends <- list(span$from, span$to)
+  # It takes whole steps from its start, and an index loses its fraction.
+  last <- function(from, to) floor(from) + floor(to - from + 1e-10)
   # Going backwards, or beyond the vector, is left to R.
   decline_if(truth_of(function(from, to) {
-    from < 1 | from != floor(from) | to < from | to + 1e-10 >= size + 1
+    from < 1 | to < from | last(from, to) > size
   }, span$from, span$to))
-  inside <- function(at, from, to) at >= from & at <= to + 1e-10
+  inside <- function(at, from, to) at >= floor(from) & at <= last(from, to)
   over_elements(inside, c(list(seq_len(size)), ends), size, NULL, TRUE)
 }
 

@@ -24,7 +24,8 @@ build_rules <- function() {
   list2env(lapply(stats::setNames(nm = all), function(name) {
     list(
       name = name, syntax = syntax[[name]], apply = applied[[name]],
-      pure = name %in% pure
+      pure = name %in% pure, distribution = distribution_kind(name),
+      logarithm = name %in% logarithms
     )
   }), parent = emptyenv())
 }

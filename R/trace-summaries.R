@@ -20,7 +20,12 @@ combine_rows <- function(op, x, rows = 1L) {
 
 without_na <- function(x, fill) {
   x <- as_traced(x)
-  formula <- function(x) pick(operate("is_na", x), fill, x)
+  summed <- is.double(fill) && is.finite(fill) && !isTRUE(x$logical)
+  formula <- function(x) {
+    missing <- operate("is_na", x)
+    if (summed) note_dropped(missing)
+    pick(missing, fill, x)
+  }
   over_elements(formula, list(x), x$size, x$shape, x$logical)
 }
 

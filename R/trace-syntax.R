@@ -2,9 +2,10 @@
 # its frame.
 
 trace_braces <- function(call, env) {
-  value <- NULL
-  for (i in seq_along(call)[-1]) value <- trace_expr(call[[i]], env)
-  value
+  last <- length(call)
+  finish <- ending_tracer(call)
+  for (i in seq_len(last)[-c(1, last)]) trace_statement(call[[i]], env)
+  if (last > 1) finish(call[[last]], env)
 }
 
 trace_first <- function(call, env) {
@@ -12,13 +13,14 @@ trace_first <- function(call, env) {
 }
 
 trace_if <- function(call, env) {
+  finish <- ending_tracer(call)
   test <- trace_expr(call[[2]], env)
   blame(call[[2]], env)
   branch_on(test, function(truth) {
     if (truth) {
-      trace_expr(call[[3]], env)
+      finish(call[[3]], env)
     } else if (length(call) == 4) {
-      trace_expr(call[[4]], env)
+      finish(call[[4]], env)
     }
   })
 }

@@ -55,7 +55,7 @@ mass, as in Beta(1/5, 1/5), it is an error: invert the density of the
 distance from the pole, or of its logarithm.
 
 No search sees everything. A second mode can be missed if it lies at none of
-the numbers that \code{f} names or computes by simple arithmetic, and its sd is
+the numbers that \code{f} names (or computes, if it translates), and its sd is
 under about a thousandth of its distance from zero, from the bounds and from
 the median of the rest. Close bounds make the search finer.
 }

@@ -37,7 +37,7 @@ test_that("functions that packages make, and formulas, still work", {
 
 test_that("data too deep to copy cost the fit only its extension", {
   deep <- Reduce(function(inner, i) list(inner), 1:5000, list())
-  fit <- metropolis(\(x, d) -x^2, d = deep, init = 0, engine = "r", seed = 1)
+  fit <- metropolis(\(x, d) -x^2 * length(d), 0, d = deep, engine = "r")
   expect_refusal(extend(fit), "Can't copy")
 })
 

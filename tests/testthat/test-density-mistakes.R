@@ -1,6 +1,6 @@
 test_that("an improper density is an error, not a converged fit", {
   unused <- function(p) dnorm(p[1], log = TRUE)
-  expect_refusal(metropolis(unused, c(0, 0), seed = 1), "`p\\[2\\]` ran off")
+  expect_refusal(metropolis(unused, c(0, 0), seed = 1), "never reads `p\\[2")
   no_prior <- function(s) dnorm(3, 0, s, log = TRUE)
   expect_refusal(metropolis(no_prior, 1, lower = 0, seed = 1), "improper")
 })
@@ -54,10 +54,24 @@ test_that("a custom proposal's density is read by name, and checked", {
   expect_posterior(fit, "x", 3)
   fit <- gamma(\(x) rexp(1, 0.3), \(to, from) dexp(to, 0.3, log = TRUE))
   expect_posterior(fit, "x", 3)
-  expect_refusal(gamma(\(x) rexp(1), \(to, from) dexp(to)), "plain density")
-  expect_refusal(
-    gamma(\(x) runif(1, 0, 3), \(to, from) dunif(to, 0, 3, log = TRUE)), "cuts"
-  )
+  doubted <- function(code) {
+    expect_warning(fit <- short_run(code), class = "ergodic_proposal")
+    expect_false(glance(fit)$converged)
+  }
+  doubted(gamma(\(x) rexp(1, 0.3), \(to, from) dexp(to, 0.3)))
+  doubted(gamma(\(x) runif(1, 0, 3), \(to, from) dunif(to, 0, 3, log = TRUE)))
+  doubted(gamma(\(x) rlnorm(1, log(x)), \(a, b) dlnorm(b, log(a), log = TRUE)))
+  doubted(gamma(\(x) rlnorm(1, log(x), 0.3), NULL))
+  doubted(gamma(\(x) rexp(1, 0.3), NULL))
+  doubted(gamma(\(x) runif(1, 0, 3), NULL))
+  doubted(gamma(function(x) {
+    repeat if ((to <- rnorm(1, x, 3)) > 0) break
+    to
+  }, NULL))
+  bounce <- proposal_custom(\(k) if (k == 0) 1 else k + sample(c(-1, 1), 1))
+  doubted(metropolis(\(k) dpois(k, 2, log = TRUE), 1, proposal = bounce))
+  line <- proposal_custom(\(x) x + rnorm(1))
+  doubted(metropolis(\(x) -sum(x^2), c(0, 1), proposal = line))
 })
 
 test_that("misread parameters get their own advice", {
@@ -67,16 +81,15 @@ test_that("misread parameters get their own advice", {
   expect_refusal(metropolis(\(p) -p["a"]^2, 1), "name or position")
 })
 
-test_that("a plain formula that turns negative outside its range is caught", {
-  caught <- function(code) expect_warning(code, "is a product that is zero")
-  caught(metropolis(\(p) p^7 * (1 - p)^3, 0.5, seed = 1))
-  caught(nuts(\(x) 3 / 4 * (1 - x^2), 0, seed = 1))
-  caught(inverse_cdf(\(x) x * (4 - x), lower = 0))
-  step <- step_metropolis(\(a) 6 * a * (1 - a))
-  caught(gibbs(list(a = step), init = 0.5, seed = 1))
-  # These are log densities that happen to be zero at whole numbers.
-  expect_silent(metropolis(\(m) 15 * m - 2.5 * m^2, 1, seed = 1))
-  expect_silent(metropolis(\(x) -(x - 1)^2 * (x + 1)^2, 0.5, seed = 1))
+test_that("the one guess is silenced by saying `log = TRUE`", {
+  f <- \(p) p^7 * (1 - p)^3
+  guessed <- \(code) expect_warning(code, class = "ergodic_never_negative")
+  guessed(metropolis(f, 0.5, lower = 0, upper = 1, seed = 1))
+  guessed(nuts(f, 0.5, lower = 0, upper = 1, engine = "r", quiet = TRUE))
+  guessed(inverse_cdf(f, lower = 0, upper = 1))
+  guessed(gibbs(list(a = step_metropolis(f, 0, 1)), init = 0.5, seed = 1))
+  expect_silent(metropolis(f, 0.5, lower = 0, upper = 1, log = TRUE, seed = 1))
+  expect_silent(inverse_cdf(f, lower = 0, upper = 1, log = TRUE))
 })
 
 test_that("a term that lacks its logarithm is caught", {
@@ -176,4 +189,82 @@ test_that("R's warnings about the data reach the user of a translation", {
     walk(\(p) -sum((as.numeric(typed) - p)^2, na.rm = TRUE)), "coercion"
   )
   expect_no_warning(walk(\(p) -p^2 + sum(ifelse(-1:1 > 0, sqrt(-1:1), 0))))
+})
+
+test_that("the graph proves each kind of mistake, on either engine", {
+  y <- c(4.2, 5.9, 5.1, 4.7, 6.3)
+  prior <- function(m) dnorm(m, 0, 10, log = TRUE)
+  mistakes <- list(
+    discarded = function(m) {
+      sum(dnorm(y, m, log = TRUE))
+      + prior(m)
+    },
+    discarded = function(m) {
+      total <- prior(m)
+      for (value in y) total + dnorm(value, m, log = TRUE)
+      total
+    },
+    discarded = function(m) {
+      likelihood <- sum(dnorm(y, m, log = TRUE)) # nolint: object_usage.
+      prior(m)
+    },
+    discarded = function(m) {
+      if (m < 0) -Inf
+      prior(m)
+    },
+    recycled = \(m) sum(dnorm(y, m * 1:3, log = TRUE)),
+    mixed_terms = function(m) {
+      terms <- numeric(5)
+      for (i in 1:5) terms[i] <- dnorm(y[i], m)
+      sum(terms) + prior(m)
+    },
+    mixed_terms = \(m) prod(dnorm(y, m)) + prior(m),
+    mixed_terms = \(m) sum(0.3 * dnorm(y, m) + 0.7 * dnorm(y)) + prior(m),
+    mixed_terms = \(m) sum(c(dnorm(y, m), prior(m))),
+    mixed_terms = \(m) sum(1 - pnorm(y, m)) + prior(m),
+    mixed_terms = \(m) sum(pnorm(y + 1, m) - pnorm(y, m)) + prior(m),
+    mixed_terms = \(m) exp(sum(dnorm(y, m, log = TRUE))) + prior(m),
+    mixed_terms = \(m) sum(dbinom(y > 5, 1, plogis(m))) - m^2,
+    mixed_terms = \(m) sum(ifelse(y > m, dnorm(y, m), dt(y, 3))) - m^2,
+    mixed_terms = \(m) sum(1:5 * dcauchy(y, m)) / 2 - m^2,
+    mixed_terms = \(m) do.call(dnorm, list(m, 2)) - m^2
+  )
+  for (i in seq_along(mistakes)) {
+    for (engine in c("compiled", "r")) {
+      expect_warning(
+        short_run(metropolis(mistakes[[i]], 1, engine = engine, draws = 10)),
+        class = paste0("ergodic_", names(mistakes)[i])
+      )
+    }
+  }
+  unread <- \(m, data) sum(dnorm(y, m, log = TRUE))
+  expect_warning(nuts(unread, 0, data = y + 1), class = "ergodic_unread")
+  expect_error(nuts(\(a, b) -a^2, list(a = 0, b = 0)), class = "ergodic_unread")
+})
+
+test_that("NaN that `na.rm` swallows is a doubt, which extend() keeps", {
+  z <- c(0.5, 1, NA, 2, 4)
+  f <- function(s) {
+    sum(dnorm(z, 0, s, log = TRUE), na.rm = TRUE) + dnorm(s, 0, 5, log = TRUE)
+  }
+  expect_warning(fit <- metropolis(f, 1, seed = 1), class = "ergodic_mistake")
+  expect_warning(fit <- extend(fit), class = "ergodic_mistake")
+  expect_false(glance(fit)$converged)
+  expect_silent(metropolis(f, 1, lower = 0, seed = 1))
+})
+
+test_that("an element that a conditional holds still is known", {
+  expect_silent(fit <- gibbs(list(a = \() c(0, rnorm(2))), seed = 1))
+  expect_identical(fit$model$constant, "a[1]")
+  expect_warning(gibbs(list(a = \() c(0, 0))), class = "ergodic_convergence")
+})
+
+test_that("no right program is warned of", {
+  programs <- source(test_path("fixtures", "right-programs.R"), new.env())$value
+  expect_gte(length(programs), 100)
+  for (name in names(programs)) {
+    call <- c(programs[[name]], draws = 300, chains = 2, seed = 1)
+    told <- capture_warnings(short_run(do.call(metropolis, call)))
+    expect_identical(told, character(), label = name)
+  }
 })

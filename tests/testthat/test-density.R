@@ -101,7 +101,7 @@ test_that("a function's own warning is passed on once", {
 })
 
 test_that("a plain density or a wrong sign is caught", {
-  expect_refusal(metropolis(dnorm, 0), "never negative.*log = FALSE")
+  expect_refusal(metropolis(dnorm, 0), "plain density.*log = FALSE")
   expect_refusal(metropolis(\(x) x^2 / 2, 1), "never negative.*sign")
   expect_warning(
     metropolis(\(x) dbeta(x, 2, 6), 0.5, lower = 0, upper = 1, seed = 1),

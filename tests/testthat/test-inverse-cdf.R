@@ -92,7 +92,7 @@ test_that("data reach f by name", {
 })
 
 test_that("what can't be inverted is refused with its cause", {
-  expect_refusal(inverse_cdf(function(x) 0), "does not fall off")
+  expect_refusal(inverse_cdf(function(x) 0), "improper")
   expect_refusal(inverse_cdf(function(x) -log1p(x^2) / 2), "does not fall off")
   expect_refusal(
     inverse_cdf(function(x) -2 * log(1 - x), lower = -1, upper = 1),
@@ -117,7 +117,7 @@ test_that("what can't be inverted is refused with its cause", {
 })
 
 test_that("a plain density or NaN is reported", {
-  expect_refusal(inverse_cdf(dnorm), "never negative")
+  expect_refusal(inverse_cdf(dnorm), "plain density")
   expect_warning(
     inverse_cdf(function(x) dbeta(x, 2, 6), lower = 0, upper = 1),
     class = "ergodic_never_negative"
@@ -156,6 +156,8 @@ test_that("a spike is found at a number in the code, a variable or the data", {
   cdf <- function(at) \(x) (pnorm(x) + pnorm(x, at, 1e-4)) / 2
   expect_inverts(\(x) log(dnorm(x) + dnorm(x, -37.3, 1e-4)), cdf(-37.3))
   spike <- list(at = exp(1))
+  untranslated <- \(x) log(dnorm(get("x")) + dnorm(x, spike$at, 1e-4))
+  expect_inverts(untranslated, cdf(exp(1)))
   expect_inverts(\(x) log(dnorm(x) + dnorm(x, spike$at, 1e-4)), cdf(exp(1)))
   expect_inverts(
     \(x, m) sum(dnorm(x, m, c(1, 1e-4))), cdf(0.37), m = c(0, 0.37), log = FALSE

@@ -94,19 +94,19 @@ test_that("a time limit keeps the draws, and blames no function", {
 })
 
 test_that("an interrupt or an error in the final check keeps every draw", {
-  # The check of a custom proposal is the first to call it after the run.
-  calls <- 0
+  # The check of a custom proposal calls a copy of it, which shares options.
+  withr::local_options(calls = 0)
   run <- function(at, trouble) {
-    calls <<- 0
+    options(calls = 0)
     step <- proposal_custom(function(from) {
-      calls <<- calls + 1
-      if (calls == at) trouble()
+      options(calls = getOption("calls") + 1)
+      if (getOption("calls") == at) trouble()
       from + runif(1, -3, 3)
     })
     metropolis(\(x) -x^2, 0, proposal = step, seed = 1)
   }
   whole <- run(0)
-  last <- calls
+  last <- getOption("calls")
   expect_warning(
     fit <- run(last, rlang::interrupt), "check", class = "ergodic_interrupted"
   )

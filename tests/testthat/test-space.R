@@ -10,7 +10,9 @@ samplers <- list(
 # `check(fit)` is given a fit of `f(x)` by each sampler.
 for_each_sampler <- function(f, x, check) {
   for (sampler in samplers) {
-    check(short_run(sampler(f, init = list(x = x), seed = 1)))
+    fit <- sampler(f, init = list(x = x), seed = 1) |>
+      suppressWarnings(classes = "ergodic_convergence")
+    check(fit)
   }
 }
 
@@ -122,14 +124,14 @@ test_that("parameters arrive by name, with the shapes of their starts", {
   expect_identical(fit$init[[1]], init)
   expect_identical(update(fit, init = fit$init)$model$space, fit$model$space)
   fast <- compile_density(f, x = x, y = cars$dist, init = init)
-  expect_equal(fast(c(1, 2, 3)), f(x, 3, cars$dist, c(intercept = 1, speed = 2)))
+  expect_equal(fast(1:3), f(x, 3, cars$dist, c(intercept = 1, speed = 2)))
 })
 
 test_that("a gradient and a custom proposal take the flat vector", {
   f <- function(w, m) sum(c(1, 2, 3) * log(w)) - m^2 / 2
   init <- list(w = parameter(rep(1 / 3, 3), "simplex"), m = 0)
   run <- function(gradient) {
-    nuts(f, init = init, gradient = gradient, engine = "r", draws = 500, seed = 1)
+    nuts(f, init, gradient = gradient, engine = "r", draws = 500, seed = 1)
   }
   expect_posterior(run(\(p) c(1:3 / p[1:3], -p[["m"]])), "w[3]", 4 / 9)
   expect_refusal(run(\(p) c(3:1 / p[1:3], -p[["m"]])), "not the gradient")
@@ -176,7 +178,7 @@ test_that("many variables are led by scalars and small blocks", {
 test_that("bad declarations and forms are refused with their cause", {
   f <- function(w, m) sum(log(w)) - m^2
   half <- parameter(c(0.5, 0.5), "simplex")
-  two <- \(a, b) nuts(f, list(list(w = a, m = 0), list(w = b, m = 0)), chains = 2)
+  two <- \(a, b) nuts(f, rep(list(list(w = a, m = 0), list(w = b, m = 0)), 2))
   expect_snapshot(error = TRUE, {
     parameter(c(0.5, 0.6), "simplex")
     parameter(c(2, 1), "ordered")

@@ -18,7 +18,7 @@ simulate <- function() {
   ))
 }
 log_det <- function(x) 2 * sum(log(diag(chol(x))))
-three_rows <- function(scatter, v) -(3 * log_det(v) + sum(solve(v) * scatter)) / 2
+three_rows <- \(scatter, v) -(3 * log_det(v) + sum(solve(v) * scatter)) / 2
 log_likelihood <- function(w, cut, s, r, data) {
   sum(data$k * log(w)) + sum(dnorm(data$y, cut, log = TRUE)) +
     three_rows(data$a, s) + three_rows(data$b, r)

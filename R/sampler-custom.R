@@ -1,0 +1,178 @@
+# Slips in a custom proposal, after which the chains mix well on another target.
+# It is tried after the run, on a copy, since it may keep a state.
+
+check_custom_proposal <- function(fit) {
+  model <- fit$model
+  model$user <- own_model(model)$user
+  kept <- all(model$variables %in% fit_variables(fit))
+  if (fit$interrupted || !kept || length(model$user) == 0) {
+    return(invisible())
+  }
+  picked <- pick_draws(fit, spaced(draw_count(fit), 1000), model$variables)
+  points <- t(matrix(picked$draws, ncol = length(model$variables)))
+  budget <- fit$chains[[1]]$iteration * length(fit$chains)
+  doubt <- proposal_doubt(model, points, budget)
+  if (!is.null(doubt)) {
+    warn(doubt, class = c("ergodic_proposal", "ergodic_doubt"))
+  }
+}
+
+# `points` has a column for each of some draws.
+proposal_doubt <- function(model, points, budget) {
+  propose <- custom_proposer(model)
+  move <- function(x) quietly(propose(stats::setNames(x, model$space$names)))
+  known <- known_distribution(points)
+  if (keeps_to_line(points, move)) {
+    c(
+      "The proposal moves all parameters by the same step.",
+      i = "Draw a step for each, as in {.code from + rnorm(length(from))}."
+    )
+  } else if (is.null(known)) {
+    NULL
+  } else if (is_unbalanced(model, points, known, move, budget)) {
+    c("The proposal is out of balance, so the draws are biased.", i = paste(
+      if (is.null(model$user$proposal$log_density)) {
+        "It is not symmetric: give its {.arg log_density},"
+      } else {
+        "Its {.arg log_density} is not that of {.arg draw}. Write it"
+      },
+      "as {.code function(to, from)}, the log density of proposing {.arg to}."
+    ))
+  } else if (cuts_off(model, points, move)) {
+    c(
+      "The proposal cuts off part of the target.",
+      i = "Widen it. To truncate on purpose, set {.arg lower} and {.arg upper}."
+    )
+  }
+}
+
+keeps_to_line <- function(points, move) {
+  from <- points[, 1]
+  steps <- replicate(50, move(from)[seq_along(from)] - from, simplify = FALSE)
+  shared <- \(step) isTRUE(diff(range(step, step[1])) < 1e-9 * abs(step[1]))
+  length(from) > 1 && all(vapply(steps, shared, NA)) && !anyDuplicated(steps)
+}
+
+# A right proposal leaves any distribution as it is, so it is tried on a
+# `known` one, which can be drawn from exactly. One step from there must change
+# no mean. Trials double while the evidence is in doubt.
+is_unbalanced <- function(model, points, known, move, budget) {
+  log_density <- density_function(model)
+  size <- nrow(points)
+  # A formula may revive past its support, where the proposal need not be right.
+  ends <- apply(points, 1, range)
+  is_visited <- function(x) {
+    all(x >= ends[1, ] & x <= ends[2, ]) && is.finite(log_density(x))
+  }
+  flow <- function() {
+    x <- known$draw()
+    y <- if (is_visited(x)) move(x)
+    if (is.null(y) || !is_visited(y[1:size])) {
+      return(0 * known$features(x))
+    }
+    ratio <- known$log_ratio(y[1:size], x) + y[[size + 1]]
+    min(exp(ratio), 1) * (known$features(y[1:size]) - known$features(x))
+  }
+  flows <- replicate(min(1000, budget %/% 4 + 2), flow())
+  repeat {
+    errors <- abs(rowSums(flows)) / sqrt(rowSums(flows^2))
+    worst <- max(errors, 0, na.rm = TRUE)
+    if (worst > 5 || worst < 2 || ncol(flows) > 2 * budget) {
+      return(worst > 5)
+    }
+    flows <- cbind(flows, replicate(ncol(flows), flow()))
+  }
+}
+
+# A distribution like that of the draws: uniform on the states that they visited
+# in the discrete variables, and normal in the rest. NULL where those keep to a
+# surface, such as a sphere, off which the proposal need not be right.
+known_distribution <- function(points) {
+  points <- points[, !duplicated(t(points)), drop = FALSE]
+  few <- function(x) {
+    all(is_whole(x)) || max(tabulate(match(x, x))) > length(x) / 5
+  }
+  discrete <- apply(points, 1, few) | ncol(points) < 50
+  smooth <- t(points[!discrete, , drop = FALSE])
+  if (any(!discrete)) {
+    surface <- cbind(1, scale(smooth), scale(smooth)^2)
+    if (qr(surface)$rank < ncol(surface)) {
+      return(NULL)
+    }
+  }
+  key <- function(x) paste(signif(x[discrete], 10), collapse = " ")
+  keys <- apply(points, 2, key)
+  states <- points[, !duplicated(keys), drop = FALSE]
+  root <- if (any(!discrete)) t(chol(stats::cov(smooth))) else diag(0)
+  centre <- rowMeans(points)
+  spread <- pmax(apply(points, 1, stats::sd), 1e-300)
+  seen <- new.env()
+  log_known <- function(x) {
+    -sum(forwardsolve(root, (x - centre)[!discrete])^2) / 2
+  }
+  list(
+    draw = function() {
+      x <- states[, sample.int(ncol(states), 1)]
+      x[!discrete] <- centre[!discrete] + root %*% stats::rnorm(nrow(root))
+      x
+    },
+    log_ratio = function(to, from) {
+      if (!key(to) %in% keys || meets_atom(to, from, !discrete, seen)) {
+        return(-Inf)
+      }
+      if (any(!discrete)) log_known(to) - log_known(from) else 0
+    },
+    features = function(x) {
+      z <- (x - centre) / spread
+      first <- utils::head(z, 5)
+      c(first, first^2, if (length(z) > 1) c(sum(z), sum(z^2)))
+    }
+  )
+}
+
+# A normal distribution has no mass at a value that is proposed twice, as on a
+# grid.
+meets_atom <- function(to, from, smooth, seen) {
+  moved <- which(smooth & to != from)
+  keys <- paste(moved, to[moved])[seq_along(moved)]
+  met <- any(vapply(keys, exists, NA, envir = seen, inherits = FALSE))
+  for (key in keys) seen[[key]] <- TRUE
+  met
+}
+
+# Whether the proposal can't reach a likely point just past the draws.
+cuts_off <- function(model, points, move) {
+  log_density <- density_function(model)
+  some <- points[, spaced(ncol(points), 21), drop = FALSE]
+  least <- stats::median(apply(some, 2, log_density)) - 4
+  for (i in utils::head(seq_len(nrow(points)), 20)) {
+    seen <- points[i, ]
+    step <- if (all(is_whole(seen))) 1 else diff(range(seen)) / 50
+    for (side in c(-1, 1)) {
+      edge <- points[, which.max(side * seen)]
+      beyond <- replace(edge, i, edge[i] + side * step)
+      if (isTRUE(min(log_density(edge), log_density(beyond)) > least) &&
+            is_unreachable(model, move, edge, beyond, seen)) {
+        return(TRUE)
+      }
+    }
+  }
+  FALSE
+}
+
+# A Hastings term shows that no move from there could be undone. Without one, a
+# proposal ranges over the values `seen` and never further. Discrete states are
+# whichever it says.
+is_unreachable <- function(model, move, edge, beyond, seen) {
+  if (!is.null(model$user$proposal$log_density)) {
+    back <- function() move(beyond)[length(beyond) + 1]
+    return(all(replicate(50, isTRUE(back() == -Inf))))
+  }
+  if (length(unique(seen)) < 100 || all(is_whole(seen))) {
+    return(FALSE)
+  }
+  i <- which(edge != beyond)
+  reached <- range(unlist(replicate(500, move(edge)[i], FALSE)), edge[i])
+  diff(reached) > diff(range(seen)) / 2 &&
+    (beyond[i] < reached[1] || beyond[i] > reached[2])
+}
