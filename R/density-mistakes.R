@@ -109,7 +109,7 @@ check_scale <- function(model, graph, needed, start) {
     warn_mistake(kind = "mixed_terms", c(
       "{density_subject(model)} adds a plain {plain$kind}, from
        {.code {shorten_code(plain$call)}}, to logarithms.",
-      i = "Did you forget {.code {plain$argument} = TRUE} there, or a {.fn log}?"
+      i = "Did you forget {.code {plain$argument} = TRUE}, or a {.fn log}?"
     ))
     return(TRUE)
   }

@@ -1,4 +1,4 @@
-# The value of an expression at each of `count` draws, as a batch.
+# The value of an expression at each of `count` draws; see new_drawn().
 #
 # It means what it would for one draw at a time. fit-vectorise.R gets the same
 # answer from whole columns, where it knows every function in the expression.
@@ -7,7 +7,7 @@ evaluate_draws <- function(quosure, scope, count, vectorise = TRUE) {
   context <- new_context(quosure, scope, count)
   expr <- resolve_names(rlang::quo_get_expr(quosure), context)
   value <- if (vectorise) try_vectorise(expr, context)
-  if (is_batch(value)) {
+  if (is_drawn(value)) {
     return(value)
   }
   evaluate_each(expr, context, rlang::as_label(quosure))
@@ -30,16 +30,16 @@ check_nesting <- function(expr) {
   )))
 }
 
-# `batches` binds each variable, and reads it only if it is used. `local` are
+# `values` binds each variable, and reads it only if it is used. `local` are
 # the names that the expression itself binds.
 new_context <- function(quosure, scope, count) {
   env <- quosure_env(quosure)
-  batches <- new.env(parent = env)
+  values <- new.env(parent = env)
   Map(names(scope), scope, f = function(name, entry) {
-    bind_once(name, function() read_batch(entry), batches)
+    bind_once(name, function() read_drawn(entry), values)
   })
   list(
-    scope = scope, count = count, env = env, batches = batches,
+    scope = scope, count = count, env = env, values = values,
     odd_names = any(make.names(names(scope)) != names(scope)),
     local = outside_names(rlang::quo_get_expr(quosure))$bound
   )
@@ -122,7 +122,7 @@ resolve_symbol <- function(symbol, context) {
   if (!is.na(position)) {
     labels <- Map(`[`, entry$labels, arrayInd(position, lengths(entry$labels)))
     columns <- entry$read(labels)
-    context$batches[[name]] <- new_batch(columns[[1]][1], columns)
+    context$values[[name]] <- new_drawn(columns[[1]][1], columns)
   }
   symbol
 }
@@ -179,8 +179,8 @@ resolve_index <- function(expr, context) {
     picked[i] <- list(unique(fixed))
   }
   if (all(lengths(picked) > 0) && !name %in% context$local) {
-    part <- paste0(name, "#", length(context$batches))
-    bind_once(part, function() read_batch(entry, picked), context$batches)
+    part <- paste0(name, "#", length(context$values))
+    bind_once(part, function() read_drawn(entry, picked), context$values)
     expr[[2]] <- as.name(part)
   }
   expr
@@ -192,7 +192,7 @@ fixed_index <- function(index, read, open, context) {
     return(NULL)
   }
   value <- try_vectorise(index, context)
-  if (!is.null(value) && !is_batch(value)) {
+  if (!is.null(value) && !is_drawn(value)) {
     tryCatch(read(value, open), error = function(error) NULL)
   }
 }
@@ -201,10 +201,10 @@ fixed_index <- function(index, read, open, context) {
 evaluate_each <- function(expr, context, label) {
   draw <- 0L
   mask <- new.env(parent = context$env)
-  lapply(names(context$batches), function(name) {
-    delayedAssign("batch", context$batches[[name]])
-    delayedAssign("first", batch$first)
-    delayedAssign("rows", do.call(rbind, batch$columns))
+  lapply(names(context$values), function(name) {
+    delayedAssign("drawn", context$values[[name]])
+    delayedAssign("first", drawn$first)
+    delayedAssign("rows", do.call(rbind, drawn$columns))
     makeActiveBinding(name, function() `[<-`(first, rows[, draw]), mask)
   })
   at_draw <- as.function(list(call("(", expr)), mask)
@@ -236,7 +236,7 @@ warn_once <- function(code) {
 check_known_names <- function(expr, context, error) {
   for (name in setdiff(all.vars(expr), context$local)) {
     blamed <- grepl(name, conditionMessage(error), fixed = TRUE)
-    if (blamed && !exists(name, context$batches)) {
+    if (blamed && !exists(name, context$values)) {
       abort_unknown("variable", name, names(context$scope))
     }
   }
@@ -260,5 +260,5 @@ gather_draws <- function(values, label) {
     first <- unname(first)
   }
   rows <- matrix(flat, sizes[1])
-  new_batch(first, lapply(seq_len(sizes[1]), function(i) rows[i, ]))
+  new_drawn(first, lapply(seq_len(sizes[1]), function(i) rows[i, ]))
 }

@@ -1,12 +1,12 @@
 # What the names in an expression stand for.
 #
-# A batch is one R value at every draw: `first` is the value at the first draw,
+# A drawn value is one R value at every draw: `first` is that at the first draw,
 # with its names and dimensions, and `columns` holds each element's draws.
-new_batch <- function(first, columns) {
-  structure(list(first = first, columns = columns), class = "ergodic_batch")
+new_drawn <- function(first, columns) {
+  structure(list(first = first, columns = columns), class = "ergodic_drawn")
 }
 
-is_batch <- function(x) inherits(x, "ergodic_batch")
+is_drawn <- function(x) inherits(x, "ergodic_drawn")
 
 # The labels of each variable, derived ones included. Scalars that are named as
 # the elements of a vector, such as `b[1]` and `b[2]`, make up that vector.
@@ -84,7 +84,7 @@ bind_once <- function(name, compute, env) {
   makeActiveBinding(name, function() value <<- value %||% compute(), env)
 }
 
-read_batch <- function(entry, labels = entry$labels) {
+read_drawn <- function(entry, labels = entry$labels) {
   columns <- entry$read(labels)
-  new_batch(shape_block(vapply(columns, `[`, 0, 1), labels), columns)
+  new_drawn(shape_block(vapply(columns, `[`, 0, 1), labels), columns)
 }

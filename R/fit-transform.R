@@ -50,12 +50,12 @@ derive <- function(fit, quosures) {
   scope <- fit_scope(fit)
   added <- list()
   for (name in names(quosures)) {
-    batch <- evaluate_draws(quosures[[name]], scope, draw_count(fit))
-    if (!is.numeric(batch$first) && !is.logical(batch$first)) {
-      abort("{.arg {name}} must be numbers, not {describe_value(batch$first)}.")
+    drawn <- evaluate_draws(quosures[[name]], scope, draw_count(fit))
+    if (!is.numeric(drawn$first) && !is.logical(drawn$first)) {
+      abort("{.arg {name}} must be numbers, not {describe_value(drawn$first)}.")
     }
-    labels <- shape_labels(batch$first)
-    columns <- lapply(batch$columns, as.double)
+    labels <- shape_labels(drawn$first)
+    columns <- lapply(drawn$columns, as.double)
     names(columns) <- block_names(name, labels)
     scope[[name]] <- columns_entry(name, labels, columns)
     added[[name]] <- list(labels = labels, columns = columns)

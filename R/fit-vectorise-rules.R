@@ -24,7 +24,7 @@ constant_functions <- c(
 )
 
 as_columns <- function(x, count = 1) {
-  if (is_batch(x)) {
+  if (is_drawn(x)) {
     return(x$columns)
   }
   stopifnot(is.atomic(x), !is.object(x))
@@ -36,7 +36,7 @@ elementwise_columns <- function(f, args, size, count) {
     args <- as.list(match.call(f, as.call(c(f, args))))[-1]
   }
   flags <- rlang::names2(args) %in% c("log", "lower.tail", "log.p", "na.rm")
-  stopifnot(!vapply(args[flags], is_batch, TRUE))
+  stopifnot(!vapply(args[flags], is_drawn, TRUE))
   # ifelse() takes its length from the test alone.
   columns <- lapply(
     args[!flags], as_columns, if (identical(f, ifelse)) count else 1
@@ -50,7 +50,7 @@ elementwise_columns <- function(f, args, size, count) {
 gather_columns <- function(f, args, count) {
   data <- if (identical(f, c)) seq_along(args) else 1
   stopifnot(
-    !vapply(args[-data], is_batch, TRUE),
+    !vapply(args[-data], is_drawn, TRUE),
     !names(args) %in% c("recursive", "use.names"),
     !any(vapply(args[-data], is.character, TRUE)) ||
       all(nzchar(unlist(slot_names(first_value(args[[1]]))))),

@@ -1,9 +1,9 @@
-# Evaluates an expression on whole columns of draws. A value is a batch, or an
+# Evaluates an expression on whole columns of draws. A value is drawn, or an
 # ordinary R value that is the same at every draw. R computes each call at the
 # first draw, which settles its type, names and dimensions; a rule gives the
 # columns. Anything without a rule gives NULL, and is left to evaluate_each().
 try_vectorise <- function(expr, context) {
-  frame <- new.env(parent = context$batches)
+  frame <- new.env(parent = context$values)
   tryCatch(
     suppressWarnings(vectorise(expr, frame, context$count)),
     error = function(error) NULL
@@ -31,7 +31,7 @@ vectorise <- function(expr, frame, count) {
 
 apply_rule <- function(name, args, count) {
   f <- standard_function(name)
-  varying <- vapply(args, is_batch, TRUE)
+  varying <- vapply(args, is_drawn, TRUE)
   firsts <- lapply(args, first_value)
   stopifnot(vapply(firsts, \(x) rlang::is_missing(x) || !is.language(x), TRUE))
   first <- do.call(f, firsts)
@@ -59,13 +59,13 @@ apply_rule <- function(name, args, count) {
   }
   # The other draws may need a wider type than the first, as in ifelse().
   first[] <- c(first[0], unlist(lapply(columns, `[`, 0)), first)
-  new_batch(first, lapply(unname(columns), as.vector, typeof(first)))
+  new_drawn(first, lapply(unname(columns), as.vector, typeof(first)))
 }
 
 most_vectorised <- 5e7
 
 first_value <- function(x) {
-  if (rlang::is_missing(x) || !is_batch(x)) rlang::maybe_missing(x) else x$first
+  if (rlang::is_missing(x) || !is_drawn(x)) rlang::maybe_missing(x) else x$first
 }
 
 called_function <- function(head, frame) {
@@ -124,7 +124,7 @@ logical_rule <- function(f) {
   function(args, walk, frame) {
     sides <- lapply(args, function(x) condition_column(branch(x, walk)))
     value <- f(sides[[1]], sides[[2]])
-    if (length(value) == 1) value else new_batch(value[1], list(value))
+    if (length(value) == 1) value else new_drawn(value[1], list(value))
   }
 }
 
@@ -139,7 +139,7 @@ vectorise_if <- function(args, walk, frame) {
   no <- sides[[2]][[1]]
   stopifnot(is.character(yes) == is.character(no))
   value <- ifelse(test, yes, no)
-  new_batch(value[1], list(value))
+  new_drawn(value[1], list(value))
 }
 
 # Names may change from draw to draw, so only two cases are safe: a variable's
@@ -149,13 +149,13 @@ vectorise_names <- function(args, walk, frame) {
   if (!rlang::is_call(inner, c("which.max", "which.min"), n = 1)) {
     value <- walk(inner)
     own <- is.name(inner) && !is_name_in(inner, names(frame))
-    stopifnot(own || !is_batch(value))
+    stopifnot(own || !is_drawn(value))
     return(names(first_value(value)))
   }
   labels <- vectorise_names(list(inner[[2]]), walk, frame)
   stopifnot(!is.null(labels))
   value <- labels[walk(inner)$columns[[1]]]
-  new_batch(value[1], list(value))
+  new_drawn(value[1], list(value))
 }
 
 syntax_rules <- list(
@@ -167,7 +167,7 @@ syntax_rules <- list(
   },
   `$` = function(args, walk, frame) {
     value <- walk(args[[1]])
-    stopifnot(!is_batch(value))
+    stopifnot(!is_drawn(value))
     do.call(`$`, list(value, args[[2]]))
   },
   `&&` = logical_rule(`&`), `||` = logical_rule(`|`),

@@ -179,8 +179,9 @@ plot_intervals <- function(fit, ends, words, marks) {
   many <- nrow(rows) > 40
   place <- if (many) rows$mean else -seq_len(nrow(rows))
   rows <- rows[order(rows$variable, place), ]
-  rows$row <- seq_len(nrow(rows))
-  named <- unlist(lapply(split(rows$row, rows$variable), function(own) {
+  # The gap keeps one block's labels out of the next one's panel.
+  rows$row <- seq_len(nrow(rows)) + nrow(rows) * as.integer(rows$variable)
+  named <- unlist(lapply(split(seq_len(nrow(rows)), rows$variable), \(own) {
     own[spaced(length(own), if (many) 15 else 40)]
   }), use.names = FALSE)
   new_plot(rows, x = "mean", y = "row") +
@@ -193,7 +194,9 @@ plot_intervals <- function(fit, ends, words, marks) {
       colour = plot_colours[["main"]], size = if (many) 0.7 else 1.8
     ) +
     (if (nlevels(rows$variable) > 1) variable_panels()) +
-    ggplot2::scale_y_continuous(breaks = named, labels = rows$label[named]) +
+    ggplot2::scale_y_continuous(
+      breaks = rows$row[named], labels = rows$label[named]
+    ) +
     ggplot2::labs(
       x = paste("Mean and", words), y = NULL,
       subtitle = if (many) {

@@ -44,12 +44,11 @@ start_as_list <- function(start, steps) {
   if (length(start) > 0) check_names(start, "init")
   Map(names(start), start, f = function(name, value) {
     if (!name %in% variables) abort_unknown("`init` variable", name, variables)
-    if (is_declared(value)) value <- as_declaration(value)$start
     flags <- is.logical(value) && length(value) > 0 && !anyNA(value)
     if (flags && !steps[[name]]$metropolis) {
       return(value)
     }
-    check_numbers(value, arg = paste0("init$", name))
+    as_declaration(value, paste0("init$", name))$start
   })
 }
 

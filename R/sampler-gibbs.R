@@ -117,7 +117,8 @@ one_start_note <- paste(
 #'
 #' The variable must be continuous, and needs a start in `init`. `-Inf` rejects
 #' a proposal. So does `NaN`, which is counted and warned of. The function is
-#' checked for the same mistakes as the density of [metropolis()].
+#' checked for mistakes, much as the density of [metropolis()] is. For an
+#' ordered vector, a simplex or a matrix, make that start a [parameter()].
 #'
 #' @param log_conditional A function that returns one number. It takes its own
 #'   variable, by name or as its first argument, and any other variables and

@@ -21,16 +21,32 @@
 #' and so does `Inf`. If `f` uses R's generator, each chain gives it a state of
 #' its own.
 #'
-#' You are told of these likely mistakes:
-#' * `f` is never negative, like a plain density or one with the wrong sign.
-#' * `f` is a product that is zero at whole numbers on both sides of the start,
-#'   like `x * (1 - x)`. Another plain formula that turns negative outside its
-#'   support, such as `1 - x^2`, passes for a log density: declare its bounds.
-#' * `f` adds a plain density or probability to logarithms, as when one term
-#'   lacks `log = TRUE`. This is read from the code of `f` and its helpers, and
-#'   a term that is multiplied or chosen by a branch may pass unseen.
-#' * A parameter runs off to infinity, or has density only at whole numbers
-#'   without a custom proposal.
+#' @section Parameters by name:
+#' Give `init` as a list whose names are all arguments of `f`, and each
+#' parameter arrives as its own argument, with the shape and names of its start.
+#' The list needs several entries, or a [parameter()], which also declares
+#' bounds and constraints. Otherwise `f` takes all the parameters as one vector,
+#' in its first argument.
+#'
+#' A custom proposal, and the `gradient` of [nuts()], always take that vector.
+#'
+#' @section Mistakes:
+#' If `f` can be translated, then on either engine you are told when it
+#' * computes a term and throws it away, as when a line begins with `+`;
+#' * never reads some of its data, or a parameter that has no bounds;
+#' * adds a plain density or probability to logarithms, as when one term lacks
+#'   `log = TRUE`;
+#' * returns a plain density, or log densities with a minus sign;
+#' * gives a density function lengths that R can only recycle in part;
+#' * has an `na.rm` that drops terms which the parameters make `NaN`.
+#'
+#' Of any `f`, you are told when a parameter runs off to infinity, or has
+#' density only at whole numbers without a custom proposal.
+#'
+#' One warning is a guess: that `f` is not a log density if it has no logarithm
+#' in it, varies, and is never negative. Say `log = TRUE` to silence it. A plain
+#' formula that turns negative outside its support, such as `x * (1 - x)`,
+#' passes for a log density unless you declare its bounds.
 #'
 #' @section Limits:
 #' Up to 100,000 parameters, and fewer with some [proposals]. With \eqn{d} of
@@ -38,13 +54,14 @@
 #' not fit in the free memory are refused. With many hundreds, an interrupt in
 #' warm-up may wait a few seconds for the proposal to be refitted.
 #'
-#' @param f A function whose first argument is the parameter vector, which has
-#'   the names of `init` on every call.
+#' @param f A function of the parameters: by name, or as one vector with the
+#'   names of `init`.
 #' @param ... Data for `f`, by name. They must match its arguments, unless it
 #'   has dots itself. A name that both `f` and the sampler claim is an error.
-#' @param init A point where the density is positive: a vector or a named list.
-#'   An unnamed list holds one for each chain. Given one start, an adaptive
-#'   sampler begins the first chain there and disperses the rest.
+#' @param init A point where the density is positive: a vector, or a named list
+#'   of numbers and [parameter()]s. An unnamed list holds one for each chain.
+#'   Given one start, an adaptive sampler begins the first chain there and
+#'   disperses the rest.
 #' @param lower,upper Bounds: one for all parameters, one for each, or some by
 #'   name. Draws are on your own scale, and any change of scale that the sampler
 #'   makes is accounted for.
@@ -63,11 +80,15 @@
 #'            init = 0.99, lower = 0, upper = 1)
 #'
 #' # A posterior, with its data
-#' log_posterior <- function(p, y) {
-#'   sum(dnorm(y, p["mean"], p["sd"], log = TRUE)) - log(p["sd"])
+#' log_posterior <- function(mu, sigma, y) {
+#'   sum(dnorm(y, mu, sigma, log = TRUE)) - log(sigma)
 #' }
-#' metropolis(log_posterior, y = midge, init = c(mean = 2, sd = 1),
-#'            lower = c(sd = 0))
+#' metropolis(log_posterior, y = midge,
+#'            init = list(mu = 2, sigma = parameter(1, lower = 0)))
+#'
+#' # The same, with the parameters in one vector
+#' metropolis(function(p) log_posterior(p[["mu"]], p[["sigma"]], midge),
+#'            init = c(mu = 2, sigma = 1), lower = c(sigma = 0))
 #' @export
 metropolis <- function(f, ..., init, lower = -Inf, upper = Inf, log = TRUE,
                        proposal = proposal_adaptive(),

@@ -27,15 +27,16 @@ metropolis(
 )
 }
 \arguments{
-\item{f}{A function whose first argument is the parameter vector, which has
-the names of \code{init} on every call.}
+\item{f}{A function of the parameters: by name, or as one vector with the
+names of \code{init}.}
 
 \item{...}{Data for \code{f}, by name. They must match its arguments, unless it
 has dots itself. A name that both \code{f} and the sampler claim is an error.}
 
-\item{init}{A point where the density is positive: a vector or a named list.
-An unnamed list holds one for each chain. Given one start, an adaptive
-sampler begins the first chain there and disperses the rest.}
+\item{init}{A point where the density is positive: a vector, or a named list
+of numbers and \code{\link[=parameter]{parameter()}}s. An unnamed list holds one for each chain.
+Given one start, an adaptive sampler begins the first chain there and
+disperses the rest.}
 
 \item{lower, upper}{Bounds: one for all parameters, one for each, or some by
 name. Draws are on your own scale, and any change of scale that the sampler
@@ -111,19 +112,39 @@ singular to solve or factor, rejects the proposal; these are counted and
 warned of once. Any other error stops the run and shows the parameter values,
 and so does \code{Inf}. If \code{f} uses R's generator, each chain gives it a state of
 its own.
-
-You are told of these likely mistakes:
-\itemize{
-\item \code{f} is never negative, like a plain density or one with the wrong sign.
-\item \code{f} is a product that is zero at whole numbers on both sides of the start,
-like \code{x * (1 - x)}. Another plain formula that turns negative outside its
-support, such as \code{1 - x^2}, passes for a log density: declare its bounds.
-\item \code{f} adds a plain density or probability to logarithms, as when one term
-lacks \code{log = TRUE}. This is read from the code of \code{f} and its helpers, and
-a term that is multiplied or chosen by a branch may pass unseen.
-\item A parameter runs off to infinity, or has density only at whole numbers
-without a custom proposal.
 }
+
+\section{Parameters by name}{
+
+Give \code{init} as a list whose names are all arguments of \code{f}, and each
+parameter arrives as its own argument, with the shape and names of its start.
+The list needs several entries, or a \code{\link[=parameter]{parameter()}}, which also declares
+bounds and constraints. Otherwise \code{f} takes all the parameters as one vector,
+in its first argument.
+
+A custom proposal, and the \code{gradient} of \code{\link[=nuts]{nuts()}}, always take that vector.
+}
+
+\section{Mistakes}{
+
+If \code{f} can be translated, then on either engine you are told when it
+\itemize{
+\item computes a term and throws it away, as when a line begins with \code{+};
+\item never reads some of its data, or a parameter that has no bounds;
+\item adds a plain density or probability to logarithms, as when one term lacks
+\code{log = TRUE};
+\item returns a plain density, or log densities with a minus sign;
+\item gives a density function lengths that R can only recycle in part;
+\item has an \code{na.rm} that drops terms which the parameters make \code{NaN}.
+}
+
+Of any \code{f}, you are told when a parameter runs off to infinity, or has
+density only at whole numbers without a custom proposal.
+
+One warning is a guess: that \code{f} is not a log density if it has no logarithm
+in it, varies, and is never negative. Say \code{log = TRUE} to silence it. A plain
+formula that turns negative outside its support, such as \code{x * (1 - x)},
+passes for a log density unless you declare its bounds.
 }
 
 \section{Limits}{
@@ -139,9 +160,13 @@ metropolis(function(x) dbeta(x, 2, 6, log = TRUE),
            init = 0.99, lower = 0, upper = 1)
 
 # A posterior, with its data
-log_posterior <- function(p, y) {
-  sum(dnorm(y, p["mean"], p["sd"], log = TRUE)) - log(p["sd"])
+log_posterior <- function(mu, sigma, y) {
+  sum(dnorm(y, mu, sigma, log = TRUE)) - log(sigma)
 }
-metropolis(log_posterior, y = midge, init = c(mean = 2, sd = 1),
-           lower = c(sd = 0))
+metropolis(log_posterior, y = midge,
+           init = list(mu = 2, sigma = parameter(1, lower = 0)))
+
+# The same, with the parameters in one vector
+metropolis(function(p) log_posterior(p[["mu"]], p[["sigma"]], midge),
+           init = c(mu = 2, sigma = 1), lower = c(sigma = 0))
 }

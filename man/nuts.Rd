@@ -28,15 +28,16 @@ nuts(
 )
 }
 \arguments{
-\item{f}{A function whose first argument is the parameter vector, which has
-the names of \code{init} on every call.}
+\item{f}{A function of the parameters: by name, or as one vector with the
+names of \code{init}.}
 
 \item{...}{Data for \code{f}, by name. They must match its arguments, unless it
 has dots itself. A name that both \code{f} and the sampler claim is an error.}
 
-\item{init}{A point where the density is positive: a vector or a named list.
-An unnamed list holds one for each chain. Given one start, an adaptive
-sampler begins the first chain there and disperses the rest.}
+\item{init}{A point where the density is positive: a vector, or a named list
+of numbers and \code{\link[=parameter]{parameter()}}s. An unnamed list holds one for each chain.
+Given one start, an adaptive sampler begins the first chain there and
+disperses the rest.}
 
 \item{lower, upper}{Bounds: one for all parameters, one for each, or some by
 name. Draws are on your own scale, and any change of scale that the sampler
@@ -144,19 +145,6 @@ singular to solve or factor, rejects the proposal; these are counted and
 warned of once. Any other error stops the run and shows the parameter values,
 and so does \code{Inf}. If \code{f} uses R's generator, each chain gives it a state of
 its own.
-
-You are told of these likely mistakes:
-\itemize{
-\item \code{f} is never negative, like a plain density or one with the wrong sign.
-\item \code{f} is a product that is zero at whole numbers on both sides of the start,
-like \code{x * (1 - x)}. Another plain formula that turns negative outside its
-support, such as \code{1 - x^2}, passes for a log density: declare its bounds.
-\item \code{f} adds a plain density or probability to logarithms, as when one term
-lacks \code{log = TRUE}. This is read from the code of \code{f} and its helpers, and
-a term that is multiplied or chosen by a branch may pass unseen.
-\item A parameter runs off to infinity, or has density only at whole numbers
-without a custom proposal.
-}
 }
 
 \examples{

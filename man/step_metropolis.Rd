@@ -36,7 +36,8 @@ Warm-up tunes each element's \eqn{s} to accept about 44\% of proposals, and
 
 The variable must be continuous, and needs a start in \code{init}. \code{-Inf} rejects
 a proposal. So does \code{NaN}, which is counted and warned of. The function is
-checked for the same mistakes as the density of \code{\link[=metropolis]{metropolis()}}.
+checked for mistakes, much as the density of \code{\link[=metropolis]{metropolis()}} is. For an
+ordered vector, a simplex or a matrix, make that start a \code{\link[=parameter]{parameter()}}.
 }
 \examples{
 # y ~ gamma(shape, rate), with exponential priors of mean 100

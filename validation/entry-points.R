@@ -89,10 +89,10 @@ fit <- brief("gibbs_hierarchical", weight ~ feed, chickwts)
 invisible(watcher$predict.ergodic_fit(fit, c("casein", "barley")))
 fit <- brief("gibbs_mvnormal", airquality[1:20, 1:3])
 invisible(watcher$imputations(fit, 2))
-invisible(watcher$model_family(fit$model)$log_lik(fit))
+invisible(watcher$pointwise_log_lik(fit))
 fit <- brief("gibbs_mixture", faithful, 2)
 invisible(watcher$predict.ergodic_fit(fit, type = "density"))
-invisible(watcher$model_family(fit$model)$log_lik(fit))
+invisible(watcher$pointwise_log_lik(fit))
 invisible(watcher$em_mixture(faithful, 2, starts = 1))
 invisible(watcher$vb_mixture(faithful, 2, starts = 1))
 invisible(watcher$inverse_cdf(tiring_bowl)(0.3))
@@ -100,10 +100,21 @@ invisible(brief("gibbs", init = c(a = 0, b = 0), conditionals = list(
   a = \(b) rnorm(1, b / 2), b = step_metropolis(\(b, a) -(b - a / 2)^2)
 )))
 invisible(watcher$free_memory())
+invisible(watcher$format.ergodic_graph(watcher$trace_density(bowl, list(), 1)))
+invisible(watcher$.Call(
+  namespace$C_measure_program, watcher$translate_density(bowl, list(), 1)
+))
+constrained <- list(
+  w = parameter(c(0.4, 0.6), "simplex"), o = parameter(1:2, "ordered"),
+  s = parameter(diag(2), "covariance"), r = parameter(diag(3), "correlation")
+)
+bowls <- function(w, o, s, r) tiring_bowl(c(w, o, s, r))
+fit <- brief("gibbs", list(s = step_metropolis(tiring_bowl)), constrained["s"])
 
 for (sampler in c("metropolis", "nuts")) {
   brief(sampler, bowl, c(1, 1), lower = 0, draws = 2000, warmup = 1000)
   brief(sampler, tiring_bowl, 1, engine = "r")
+  brief(sampler, bowls, constrained, engine = "r")
   fails(brief(sampler, \(x) if (x > 1) stop() else -x^2, 0, draws = 1000))
   fails(brief(sampler, bowl, rep(1, 20), warmup = endless))
 }

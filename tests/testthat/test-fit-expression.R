@@ -13,14 +13,14 @@ by_definition <- function(fit, expr, env) {
 
 evaluated <- function(fit, expr, env = parent.frame(), ...) {
   quosure <- rlang::new_quosure(expr, env)
-  batch <- evaluate_draws(quosure, fit_scope(fit), draw_count(fit), ...)
-  do.call(cbind, unname(batch$columns))
+  drawn <- evaluate_draws(quosure, fit_scope(fit), draw_count(fit), ...)
+  do.call(cbind, unname(drawn$columns))
 }
 
 is_vectorised <- function(fit, expr, env = parent.frame()) {
   quosure <- rlang::new_quosure(expr, env)
   context <- new_context(quosure, fit_scope(fit), draw_count(fit))
-  is_batch(try_vectorise(resolve_names(expr, context), context))
+  is_drawn(try_vectorise(resolve_names(expr, context), context))
 }
 
 fit <- blocks_fit()
