@@ -31,7 +31,9 @@ run_density <- function(model, run, more = list()) {
 
 warn_not_a_number <- function(fit, tally, subject) {
   count <- sum(fit_tallies(fit)[, tally])
-  if (count > 0) {
+  # A rare proposal is a declared matrix too near singular for solve().
+  proposed <- sampling_iterations(fit) * length(fit$chains)
+  if (count > any(fit$model$space$types %in% matrix_types) * proposed / 50) {
     warn(class = "ergodic_nan", c(
       "{subject} was NaN, or met a singular matrix, at {format_count(count)}
        proposed {cli::qty(count)}point{?s} after warm-up. Those were rejected.",

@@ -20,8 +20,10 @@ check_mistakes <- function(model, start, graph, may_guess = TRUE) {
     if (is.null(model$step)) check_unread(model, graph, needed)
   }
   if (model$log) {
-    told <- !is.null(graph) && check_scale(model, graph, needed, start)
-    if (may_guess && !told) guess_scale(model, graph, start)
+    told <- !is.null(graph) &&
+      check_scale(model, graph, needed, start, may_guess)
+    if (may_guess && !told) told <- guess_scale(model, graph, start)
+    if (is.null(graph) && !told) probe_plain_terms(model, start)
   }
 }
 
@@ -33,8 +35,8 @@ warn_mistake <- function(message, kind) {
 
 check_discarded <- function(model, graph, needed) {
   is_lost <- function(note) {
-    !is_needed(note, graph, needed) &&
-      (note$kind == "discarded" || sum(all.names(note$body) == note$name) == 1)
+    isTRUE(note$each_time) || !is_needed(note, graph, needed) &&
+      (note$kind == "discarded" || is_never_read(note))
   }
   note <- Find(is_lost, notes_of(graph, c("discarded", "assigned")))
   if (!is.null(note)) {
@@ -44,14 +46,32 @@ check_discarded <- function(model, graph, needed) {
       i = if (is.null(note$cells)) {
         "To leave the function there, write {.code return(-Inf)}."
       } else {
-        "To add it to the next line, end its own line with {.code +}. To keep
-         it, assign it and use the variable."
+        "To add it to the next line, end its own line with {.code +}. To add it
+         to a total, write {.code total <- total + ...}."
       }
     ))
   }
 }
 
+# Whether the variable's next mention, if any, only gives it another value.
+is_never_read <- function(note) {
+  mentions <- \(code) sum(all.names(code) == note$name)
+  statements <- as.list(note$body)
+  later <- cumsum(vapply(statements, identical, NA, note$call)) > 0
+  following <- Find(\(code) mentions(code) > 0, statements[later][-1])
+  mentions(note$body) == 1 || rlang::is_call(following, c("<-", "=")) &&
+    identical(following[[2]], note$call[[2]]) && mentions(following) == 1
+}
+
 check_recycled <- function(model, graph, needed) {
+  if (names_first_argument(model) && recycles_input(graph, needed)) {
+    warn_mistake(kind = "recycled", c(
+      "{.arg f} gets all of {.code {shorten(model$variables)}} in its first
+       argument, and R recycles them.",
+      i = "For parameters by name, {.arg init} must be a list whose names are
+           all arguments of {.arg f}."
+    ))
+  }
   note <- Find(\(x) is_needed(x, graph, needed), notes_of(graph, "recycled"))
   if (!is.null(note)) {
     warn_mistake(kind = "recycled", c(
@@ -99,83 +119,6 @@ unread_data <- function(user) {
   }))
   given <- intersect(names(user$args), names(formals(user$f)))
   if (!"UseMethod" %in% read) setdiff(given, read)
-}
-
-# Tells of a density that is not on the log scale, and returns whether it did.
-check_scale <- function(model, graph, needed, start) {
-  plain <- plain_terms(graph, needed, start)
-  if (!is.null(plain) && !plain$alone) {
-    plain$argument <- c(density = "log", probability = "log.p")[[plain$kind]]
-    warn_mistake(kind = "mixed_terms", c(
-      "{density_subject(model)} adds a plain {plain$kind}, from
-       {.code {shorten_code(plain$call)}}, to logarithms.",
-      i = "Did you forget {.code {plain$argument} = TRUE}, or a {.fn log}?"
-    ))
-    return(TRUE)
-  }
-  finding <- if (!is.null(plain)) {
-    paste("returns a plain", plain$kind)
-  } else if (is_negated(graph)) {
-    "is a log density with a minus sign"
-  }
-  if (!is.null(finding)) {
-    report_not_logarithm(model, finding, outward_values(model, start))
-  }
-  !is.null(finding)
-}
-
-# The one guess: a function with no logarithm in it, which varies and is never
-# negative, is unlikely to be a log density.
-guess_scale <- function(model, graph, start) {
-  has_logarithm <- if (is.null(graph)) {
-    code <- deparse(model$step$f %||% model$user$f)
-    any(grepl(paste(logarithms, collapse = "|"), code))
-  } else {
-    length(notes_of(graph, "logarithm")) > 0
-  }
-  values <- if (!has_logarithm) outward_values(model, start)
-  finite <- values[is.finite(values)]
-  if (length(unique(finite)) > 1 && all(finite >= 0)) {
-    finding <- "has no logarithm and is never negative"
-    report_not_logarithm(model, finding, values)
-  }
-}
-
-# Where nothing bounds a function that is never negative, its exponential has no
-# finite mass, and a run is of no use.
-report_not_logarithm <- function(model, finding, values) {
-  open <- any(is.infinite(c(model$space$lower, model$space$upper))) &&
-    all(variable_types(model$space) == "real")
-  improper <- open && is.null(model$step) && !model$custom &&
-    all(is.finite(values) & values >= 0)
-  signal <- if (improper) abort else warn
-  signal(class = c("ergodic_never_negative", "ergodic_mistake"), c(
-    "{density_subject(model)} {finding}, so it does not look like a log
-     density.",
-    i = paste(
-      "If it returns the density itself,",
-      if (is.null(model$step)) "add {.code log = FALSE}" else "take its log",
-      "and declare its bounds. If it returns a loss or a negative log
-       likelihood, change its sign."
-    )
-  ))
-}
-
-# Values of `f` along lines through the start, ever further out until one is
-# negative.
-outward_values <- function(model, start) {
-  log_density <- density_function(model)
-  step <- natural_step(model$space, start)
-  axes <- lapply(utils::head(seq_along(step), 10), \(i) replace(0 * step, i, 1))
-  values <- log_density(start)
-  for (distance in c(-1, 1) %o% c(0.1, 0.5, 1, 1.5, 4, 10, 30, 1e3, 1e6)) {
-    for (direction in unique(c(axes, list(1 + 0 * step)))) {
-      if (any(values < 0 & is.finite(values))) break
-      point <- shift_point(model$space, start, distance * step * direction)
-      if (!is.null(point)) values <- c(values, log_density(point))
-    }
-  }
-  values
 }
 
 # `na.rm` is meant for gaps in the data, of which every draw has as many.

@@ -106,6 +106,12 @@ checked_log_density <- function(model, x, place = "at") {
   as.double(if (model$log) value else log(value))
 }
 
+# Whether `init` names the argument of `f` that receives all of it.
+names_first_argument <- function(model) {
+  !is_by_name(model$space$shapes) && length(model$space$names) > 1 &&
+    any(names(formals(model$user$f))[1] %in% base_names(model$space$names))
+}
+
 # For an `f` that expects its parameters in another form than one vector.
 form_advice <- function(model, error) {
   if (is_by_name(model$space$shapes) || is.null(model$space$names)) {
@@ -119,7 +125,7 @@ form_advice <- function(model, error) {
       "It receives a named vector, which `$` can't index. Write `p[[",
       deparse(model$variables[1]), "]]`. ", form
     )
-  } else if (is_missing_argument(error)) {
+  } else if (is_missing_argument(error) || names_first_argument(model)) {
     paste("It receives all the parameters in its first argument.", form)
   }
   if (!is.null(advice)) gsub("([{}])", "\\1\\1", advice)

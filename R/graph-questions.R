@@ -30,6 +30,16 @@ unread_inputs <- function(graph, needed) {
   which(!read)
 }
 
+# Whether the whole vector of parameters is repeated along a longer one.
+recycles_input <- function(graph, needed) {
+  size <- graph$nodes[[1]]$size
+  repeats <- function(cells) {
+    length(cells) > size && all(cells == rep_len(seq_len(size), length(cells)))
+  }
+  args <- unlist(lapply(graph$nodes[needed], `[[`, "args"), recursive = FALSE)
+  !is.null(Find(repeats, args))
+}
+
 # The total of `cells` at each column of `points`, or NA where R would stop.
 total_at <- function(graph, cells, points) {
   graph <- extend_graph(graph, {

@@ -4,9 +4,15 @@
 check_custom_proposal <- function(fit) {
   model <- fit$model
   model$user <- own_model(model)$user
-  kept <- all(model$variables %in% fit_variables(fit))
-  if (fit$interrupted || !kept || length(model$user) == 0) {
+  if (fit$interrupted || length(model$user) == 0) {
     return(invisible())
+  }
+  if (!all(model$variables %in% fit_variables(fit))) {
+    controls <- replace(fit$controls, "keep", list(model$variables))
+    more <- min(nrow(fit$draws), 500) * controls$thin
+    last <- fit$chains[[1]]$iteration + more
+    fit$draws <- run_threads(model, fit$chains, controls, last)$draws %||%
+      return(invisible())
   }
   picked <- pick_draws(fit, spaced(draw_count(fit), 1000), model$variables)
   points <- t(matrix(picked$draws, ncol = length(model$variables)))
@@ -29,7 +35,8 @@ proposal_doubt <- function(model, points, budget) {
     )
   } else if (is.null(known)) {
     NULL
-  } else if (is_unbalanced(model, points, known, move, budget)) {
+  } else if (is_clamped(model, points, move) ||
+               is_unbalanced(model, points, known, move, budget)) {
     c("The proposal is out of balance, so the draws are biased.", i = paste(
       if (is.null(model$user$proposal$log_density)) {
         "It is not symmetric: give its {.arg log_density},"
@@ -38,7 +45,7 @@ proposal_doubt <- function(model, points, budget) {
       },
       "as {.code function(to, from)}, the log density of proposing {.arg to}."
     ))
-  } else if (cuts_off(model, points, move)) {
+  } else if (known$solid && cuts_off(model, points, move)) {
     c(
       "The proposal cuts off part of the target.",
       i = "Widen it. To truncate on purpose, set {.arg lower} and {.arg upper}."
@@ -51,6 +58,21 @@ keeps_to_line <- function(points, move) {
   steps <- replicate(50, move(from)[seq_along(from)] - from, simplify = FALSE)
   shared <- \(step) isTRUE(diff(range(step, step[1])) < 1e-9 * abs(step[1]))
   length(from) > 1 && all(vapply(steps, shared, NA)) && !anyDuplicated(steps)
+}
+
+# A continuous step that stops dead at an edge is not symmetric.
+is_clamped <- function(model, points, move) {
+  stops <- function(i, side) {
+    seen <- side * points[i, ]
+    from <- points[, which.max(replace(seen, seen == max(seen), -Inf))]
+    to <- unlist(replicate(100, side * move(from)[i], FALSE))
+    to <- to[to != side * from[i]]
+    sum(to == max(seen)) > 2 && length(unique(to)) > 20 &&
+      !anyDuplicated(to[to < max(seen) & to > min(seen)])
+  }
+  edges <- expand.grid(i = seq_len(min(nrow(points), 10)), side = c(-1, 1))
+  is.null(model$user$proposal$log_density) &&
+    any(mapply(stops, edges$i, edges$side))
 }
 
 # A right proposal leaves any distribution as it is, so it is tried on a
@@ -82,62 +104,6 @@ is_unbalanced <- function(model, points, known, move, budget) {
     }
     flows <- cbind(flows, replicate(ncol(flows), flow()))
   }
-}
-
-# A distribution like that of the draws: uniform on the states that they visited
-# in the discrete variables, and normal in the rest. NULL where those keep to a
-# surface, such as a sphere, off which the proposal need not be right.
-known_distribution <- function(points) {
-  points <- points[, !duplicated(t(points)), drop = FALSE]
-  few <- function(x) {
-    all(is_whole(x)) || max(tabulate(match(x, x))) > length(x) / 5
-  }
-  discrete <- apply(points, 1, few) | ncol(points) < 50
-  smooth <- t(points[!discrete, , drop = FALSE])
-  if (any(!discrete)) {
-    surface <- cbind(1, scale(smooth), scale(smooth)^2)
-    if (qr(surface)$rank < ncol(surface)) {
-      return(NULL)
-    }
-  }
-  key <- function(x) paste(signif(x[discrete], 10), collapse = " ")
-  keys <- apply(points, 2, key)
-  states <- points[, !duplicated(keys), drop = FALSE]
-  root <- if (any(!discrete)) t(chol(stats::cov(smooth))) else diag(0)
-  centre <- rowMeans(points)
-  spread <- pmax(apply(points, 1, stats::sd), 1e-300)
-  seen <- new.env()
-  log_known <- function(x) {
-    -sum(forwardsolve(root, (x - centre)[!discrete])^2) / 2
-  }
-  list(
-    draw = function() {
-      x <- states[, sample.int(ncol(states), 1)]
-      x[!discrete] <- centre[!discrete] + root %*% stats::rnorm(nrow(root))
-      x
-    },
-    log_ratio = function(to, from) {
-      if (!key(to) %in% keys || meets_atom(to, from, !discrete, seen)) {
-        return(-Inf)
-      }
-      if (any(!discrete)) log_known(to) - log_known(from) else 0
-    },
-    features = function(x) {
-      z <- (x - centre) / spread
-      first <- utils::head(z, 5)
-      c(first, first^2, if (length(z) > 1) c(sum(z), sum(z^2)))
-    }
-  )
-}
-
-# A normal distribution has no mass at a value that is proposed twice, as on a
-# grid.
-meets_atom <- function(to, from, smooth, seen) {
-  moved <- which(smooth & to != from)
-  keys <- paste(moved, to[moved])[seq_along(moved)]
-  met <- any(vapply(keys, exists, NA, envir = seen, inherits = FALSE))
-  for (key in keys) seen[[key]] <- TRUE
-  met
 }
 
 # Whether the proposal can't reach a likely point just past the draws.

@@ -23,12 +23,17 @@ gibbs_starts <- function(init, steps) {
   })
 }
 
-# The parameter()s of the first start, which hold for all.
+# The parameter()s in any start, which hold for all.
 gibbs_declarations <- function(init) {
   if (any(vapply(init, is_declared, NA))) {
     abort("Name each {.fn parameter}, as in {.code init = list(a = ...)}.")
   }
-  if (length(init) > 0 && has_entries(init[[1]])) Filter(is_declared, init[[1]])
+  declared <- Filter(is_declared, do.call(c, Filter(is.list, init)))
+  terms <- lapply(declared, \(x) as_declaration(x)[c("type", "lower", "upper")])
+  declared <- declared[!duplicated(Map(list, names(declared), terms))]
+  twice <- unique(names(declared)[duplicated(names(declared))])
+  if (length(twice) > 0) abort_redeclared(twice)
+  declared
 }
 
 start_as_list <- function(start, steps) {

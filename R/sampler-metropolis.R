@@ -40,13 +40,15 @@
 #' * gives a density function lengths that R can only recycle in part;
 #' * has an `na.rm` that drops terms which the parameters make `NaN`.
 #'
-#' Of any `f`, you are told when a parameter runs off to infinity, or has
-#' density only at whole numbers without a custom proposal.
+#' Of any `f`, you are told when it adds one of R's plain densities, and when a
+#' parameter runs off to infinity or has density only at whole numbers without a
+#' custom proposal.
 #'
 #' One warning is a guess: that `f` is not a log density if it has no logarithm
-#' in it, varies, and is never negative. Say `log = TRUE` to silence it. A plain
-#' formula that turns negative outside its support, such as `x * (1 - x)`,
-#' passes for a log density unless you declare its bounds.
+#' in it, varies, and is never negative. Say `log = TRUE` to silence it, or to
+#' add a curve such as `plogis(x)` on purpose. A plain formula that turns
+#' negative outside its support, such as `x * (1 - x)`, passes for a log density
+#' unless you declare its bounds.
 #'
 #' @section Limits:
 #' Up to 100,000 parameters, and fewer with some [proposals]. With \eqn{d} of

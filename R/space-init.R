@@ -14,7 +14,9 @@ takes_by_name <- function(init, arguments) {
 # The space of one start. Where that has no names, its variables take `base`.
 start_space <- function(init, by_name = FALSE, base = "x") {
   if (!has_entries(init)) {
-    return(vector_space(as_declaration(init, "init"), base))
+    declared <- as_declaration(init, "init")
+    if (!is_declared(init)) declared <- flattened(declared)
+    return(vector_space(declared, base))
   }
   if (length(init) == 0 || !rlang::is_named(init)) {
     abort("Each value of a start in {.arg init} needs a name.")
@@ -33,7 +35,6 @@ flattened <- function(declared) {
 }
 
 vector_space <- function(declared, base) {
-  declared <- flattened(declared)
   start <- declared$start
   space <- new_space(rlang::set_names(list(declared), base))
   space[c("shapes", "names")] <- list(list(.x = start), names(start))
@@ -65,14 +66,16 @@ start_point <- function(init, space) {
   narrower <- own$lower > space$lower[at] | own$upper < space$upper[at] |
     variable_types(own) != "real" &
       variable_types(own) != variable_types(space)[at]
-  if (any(narrower)) {
-    abort(c(
-      "The starts in {.arg init} declare different values for
-       {.code {shorten(space$variables[at][narrower])}}.",
-      i = "All chains share the {.fn parameter} of the first start."
-    ))
-  }
+  if (any(narrower)) abort_redeclared(space$variables[at][narrower])
   unname(point)
+}
+
+abort_redeclared <- function(variables) {
+  abort(c(
+    "The starts in {.arg init} declare different values for
+     {.code {shorten(variables)}}.",
+    i = "All chains share the {.fn parameter} of the first start."
+  ))
 }
 
 # A point in the form of the start `like`, so that it can serve as `init` again.

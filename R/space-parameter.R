@@ -52,6 +52,10 @@ parameter <- function(start, type = "real", lower = -Inf, upper = Inf) {
     abort("A {type} takes no {.arg lower} or {.arg upper}.")
   }
   if (type != "real") check_constraint_size(start, type)
+  if (type == "ordered") {
+    lower <- cummax(lower)
+    upper <- rev(cummin(rev(upper)))
+  }
   declared <- new_declaration(start, type, lower, upper)
   space <- check_bounds(new_space(list(start = declared)))
   check_bounded(start, space, "start")

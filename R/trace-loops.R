@@ -85,7 +85,9 @@ trace_for <- function(call, env) {
   }
   count <- known(run_named("length", over))
   if (count == 0) assign(as.character(call[[2]]), NULL, envir = env)
+  first_note <- length(tape$notes) + 1
   with_target("loop", jumps[1], run_loop(count, iterate, call, env))
+  if (count > 1 && !jumps[1]) note_overwritten(call[[4]], first_note)
   NULL
 }
 

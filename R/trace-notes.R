@@ -5,7 +5,7 @@
 #              A value from one of R's distributions.
 # logarithm    The first logarithm of any sort.
 # recycled     A distribution's arguments had `sizes` that don't divide.
-# discarded    A statement's value was not used.
+# discarded    A statement's value was not used, perhaps `each_time` but one.
 # assigned     Log densities went into the variable `name` of the code `body`.
 # dropped      How many missing values `na.rm` left out of a sum.
 note_cells <- function(kind, cells = NULL, call = tape$call, ...) {
@@ -74,9 +74,24 @@ trace_statement <- function(code, env) {
   value
 }
 
+notes_from <- function(first) {
+  tape$notes[seq_len(max(length(tape$notes) - first + 1, 0)) + first - 1]
+}
+
+# A loop keeps only the last value of a variable that it sets and never reads.
+note_overwritten <- function(body, first_note) {
+  statements <- if (rlang::is_call(body, "{")) as.list(body) else list(body)
+  lost <- Find(x = notes_from(first_note), function(note) {
+    note$kind == "assigned" && sum(all.names(body) == note$name) == 1 &&
+      any(vapply(statements, identical, NA, note$call))
+  })
+  if (!is.null(lost)) {
+    note_cells("discarded", lost$cells, lost$call, each_time = TRUE)
+  }
+}
+
 note_assigned <- function(code, value, first_note) {
-  count <- length(tape$notes) - first_note + 1
-  added <- tape$notes[seq_len(max(count, 0)) + first_note - 1]
+  added <- notes_from(first_note)
   if (is_traced(value) && is.name(code[[2]]) &&
         "log_density" %in% lapply(added, `[[`, "kind")) {
     note_cells(

@@ -138,13 +138,15 @@ If \code{f} can be translated, then on either engine you are told when it
 \item has an \code{na.rm} that drops terms which the parameters make \code{NaN}.
 }
 
-Of any \code{f}, you are told when a parameter runs off to infinity, or has
-density only at whole numbers without a custom proposal.
+Of any \code{f}, you are told when it adds one of R's plain densities, and when a
+parameter runs off to infinity or has density only at whole numbers without a
+custom proposal.
 
 One warning is a guess: that \code{f} is not a log density if it has no logarithm
-in it, varies, and is never negative. Say \code{log = TRUE} to silence it. A plain
-formula that turns negative outside its support, such as \code{x * (1 - x)},
-passes for a log density unless you declare its bounds.
+in it, varies, and is never negative. Say \code{log = TRUE} to silence it, or to
+add a curve such as \code{plogis(x)} on purpose. A plain formula that turns
+negative outside its support, such as \code{x * (1 - x)}, passes for a log density
+unless you declare its bounds.
 }
 
 \section{Limits}{

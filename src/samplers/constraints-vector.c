@@ -87,10 +87,10 @@ static void real_gradient(const block *b, const double *u, const double *x,
 const constraint real_values = {NULL, unconstrain_real, constrain_real,
                                 real_gradient};
 
-/* Each ordered value is the lower bound of the next. */
+/* Each ordered value is a lower bound of the next. */
 static range ordered_range(const block *b, const double *x, size_t i) {
   const range r = mapped_range(b, i);
-  return i == 0 ? r : (range){x[i - 1], r.upper};
+  return i == 0 ? r : (range){fmax(x[i - 1], r.lower), r.upper};
 }
 
 static void unconstrain_ordered(const block *b, const double *x, double *u) {
@@ -114,7 +114,7 @@ static void ordered_gradient(const block *b, const double *u, const double *x,
   for (size_t i = b->size; i-- > 0;) {
     const range r = ordered_range(b, x, i);
     by_u[i] = free_slope(r, x[i], by_x[i]);
-    if (i > 0)
+    if (i > 0 && r.lower == x[i - 1])
       by_x[i - 1] += isfinite(r.upper) ? (by_x[i] * (r.upper - x[i]) - 1) /
                                              (r.upper - r.lower)
                                        : by_x[i];

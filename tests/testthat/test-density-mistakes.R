@@ -72,6 +72,11 @@ test_that("a custom proposal's density is read by name, and checked", {
   doubted(metropolis(\(k) dpois(k, 2, log = TRUE), 1, proposal = bounce))
   line <- proposal_custom(\(x) x + rnorm(1))
   doubted(metropolis(\(x) -sum(x^2), c(0, 1), proposal = line))
+  doubted(metropolis(\(x) -sum(x^2), c(0, 1), proposal = line, keep = "x[1]"))
+  clamped <- proposal_custom(\(x) max(0, x + rnorm(1)))
+  doubted(metropolis(\(x) dexp(x, log = TRUE), 1, proposal = clamped))
+  shares <- proposal_custom(\(w) prop.table(w * exp(rnorm(3, 0, 0.7))))
+  doubted(metropolis(\(w) sum(1:3 * log(w)), 1:3 / 6, proposal = shares))
 })
 
 test_that("misread parameters get their own advice", {
@@ -86,6 +91,7 @@ test_that("the one guess is silenced by saying `log = TRUE`", {
   guessed <- \(code) expect_warning(code, class = "ergodic_never_negative")
   guessed(metropolis(f, 0.5, lower = 0, upper = 1, seed = 1))
   guessed(nuts(f, 0.5, lower = 0, upper = 1, engine = "r", quiet = TRUE))
+  guessed(nuts(\(p) exp(3 * log(p)), 0.5, lower = 0, upper = 1))
   guessed(inverse_cdf(f, lower = 0, upper = 1))
   guessed(gibbs(list(a = step_metropolis(f, 0, 1)), init = 0.5, seed = 1))
   expect_silent(metropolis(f, 0.5, lower = 0, upper = 1, log = TRUE, seed = 1))
@@ -212,6 +218,15 @@ test_that("the graph proves each kind of mistake, on either engine", {
       if (m < 0) -Inf
       prior(m)
     },
+    discarded = function(m) {
+      for (value in y) total <- dnorm(value, m, log = TRUE)
+      total
+    },
+    discarded = function(m) {
+      total <- sum(dnorm(y, m, log = TRUE))
+      total <- prior(m)
+      total
+    },
     recycled = \(m) sum(dnorm(y, m * 1:3, log = TRUE)),
     mixed_terms = function(m) {
       terms <- numeric(5)
@@ -237,6 +252,16 @@ test_that("the graph proves each kind of mistake, on either engine", {
       )
     }
   }
+  untranslated <- function(m) {
+    sum(dnorm(y, m)) + prior(m) - log(integrate(dnorm, -9, Inf, m / 99)$value)
+  }
+  expect_warning(
+    short_run(metropolis(untranslated, 1, draws = 10, warmup = 10)),
+    class = "ergodic_mixed_terms"
+  )
+  expect_warning(
+    nuts(\(m) -sum((1:6 - m)^2), list(m = 0, s = 1)), class = "ergodic_recycled"
+  )
   unread <- \(m, data) sum(dnorm(y, m, log = TRUE))
   expect_warning(nuts(unread, 0, data = y + 1), class = "ergodic_unread")
   expect_error(nuts(\(a, b) -a^2, list(a = 0, b = 0)), class = "ergodic_unread")

@@ -43,6 +43,11 @@ test_that("an ordered vector has the moments of order statistics", {
   for_each_sampler(\(x) -sum(x^2) / 2, normal, function(fit) {
     expect_posterior(fit, "x[2]", 1 / sqrt(pi), sqrt(1 - 1 / pi))
   })
+  # The smaller of two normals, given that the larger is positive.
+  half <- parameter(c(a = 1, b = 2), "ordered", lower = c(b = 0))
+  for_each_sampler(\(x) -sum(x^2) / 2, half, function(fit) {
+    expect_mean(draws_of(fit, "x[a]") > 0, 1 / 3)
+  })
   negative <- parameter(c(-2, -1), "ordered", upper = 0)
   for_each_sampler(\(x) sum(x), negative, function(fit) {
     expect_posterior(fit, "x[1]", -1.5, sqrt(1.25))
@@ -152,6 +157,14 @@ test_that("a declaration holds where `f` takes one vector", {
   expect_named(coef(fit), c("a", "b"))
   fit <- nuts(\(s) log_det(s) - sum(diag(s)), parameter(diag(2), "covariance"))
   expect_named(coef(fit), c("s[1,1]", "s[2,1]", "s[1,2]", "s[2,2]"))
+})
+
+test_that("a declaration in any start of gibbs() holds for all", {
+  starts <- list(list(a = 2), list(a = parameter(1, lower = 0)))
+  step <- list(a = step_metropolis(\(a) -a))
+  expect_posterior(gibbs(step, starts, chains = 2, seed = 1), "a", 1, 1)
+  starts[[1]]$a <- parameter(2, lower = 1)
+  expect_refusal(gibbs(step, starts, chains = 2), "declare different")
 })
 
 test_that("a declaration that can't be kept to is checked in the draws", {
