@@ -74,7 +74,7 @@ static int32_t follow(const graph *g, int32_t **targets, int32_t cell,
   size_t owner = *guess = owner_of(g, cell, *guess);
   for (; targets[owner]; owner = owner_of(g, end, owner))
     end = targets[owner][end - g->nodes[owner].start];
-  for (owner = *guess; cell != end; owner = owner_of(g, cell, owner)) {
+  for (owner = *guess; targets[owner]; owner = owner_of(g, cell, owner)) {
     int32_t *next = targets[owner] + (cell - g->nodes[owner].start);
     cell = *next;
     *next = end;
