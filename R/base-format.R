@@ -1,5 +1,7 @@
 format_count <- function(x) {
-  format(x, big.mark = ",", scientific = FALSE, trim = TRUE)
+  # Looking for places to mark is slow.
+  mark <- if (any(abs(x) >= 999, na.rm = TRUE)) "," else ""
+  format(x, big.mark = mark, scientific = FALSE, trim = TRUE)
 }
 
 format_number <- function(x, digits = 4) {

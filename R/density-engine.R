@@ -109,14 +109,14 @@ check_translation <- function(fit) {
 check_rejections <- function(model, seen) {
   points <- t(seen$points)
   space <- model$space
-  bases <- points[, sample(ncol(points), 64, TRUE), drop = FALSE]
-  sizes <- 2^-(0:63 %% 8)
+  sizes <- 2^-(seq_len(max(8, min(64, 1e5 %/% nrow(points)))) %% 8)
+  bases <- points[, sample(ncol(points), length(sizes), TRUE), drop = FALSE]
   tried <- if (length(space$constraints) == 0) {
-    reach <- apply(points, 1, \(x) diff(range(x))) %o% sizes
+    reach <- sqrt(2 * rowSums((points - rowMeans(points))^2)) %o% sizes
     bases + reach * stats::rnorm(length(reach))
   } else {
     step <- 4 * natural_step(space, points[, 1])
-    do.call(cbind, lapply(1:64, function(i) {
+    do.call(cbind, lapply(seq_along(sizes), function(i) {
       shift <- stats::rnorm(length(step), 0, sizes[i] * step)
       shift_point(space, bases[, i], shift) %||% bases[, i]
     }))

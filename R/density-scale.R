@@ -70,13 +70,17 @@ report_not_logarithm <- function(model, finding, values) {
 # negative.
 outward_values <- function(model, start) {
   log_density <- density_function(model)
-  step <- natural_step(model$space, start)
-  axes <- lapply(utils::head(seq_along(step), 10), \(i) replace(0 * step, i, 1))
   values <- log_density(start)
+  step <- natural_step(model$space, start)
+  # The first line moves every coordinate.
+  axes <- c(if (length(step) > 1) 0, utils::head(seq_along(step), 10))
   for (distance in c(-1, 1) %o% c(0.1, 0.5, 1, 1.5, 4, 10, 30, 1e3, 1e6)) {
-    for (direction in unique(c(axes, list(1 + 0 * step)))) {
-      if (any(values < 0 & is.finite(values))) break
-      point <- shift_point(model$space, start, distance * step * direction)
+    for (axis in axes) {
+      if (any(values < 0 & is.finite(values))) {
+        return(values)
+      }
+      shift <- distance * step * (axis == 0 | seq_along(step) == axis)
+      point <- shift_point(model$space, start, shift)
       if (!is.null(point)) values <- c(values, log_density(point))
     }
   }

@@ -135,8 +135,10 @@ note_owners <- function(graph, kinds) {
 plain_terms <- function(graph, needed, point) {
   sources <- notes_of(graph, c("density", "probability", "log_density"))
   ends <- note_owners(graph, c("log_density", "log_probability"))
-  rough <- summed_terms(graph, graph$outputs$value, ends)
-  if (length(sources) == 0 || all(rough$node %in% ends)) {
+  rough <- if (length(sources) > 0) {
+    summed_terms(graph, graph$outputs$value, ends)
+  }
+  if (all(rough$node %in% ends)) {
     return(NULL)
   }
   kinds <- plain_kinds(graph, needed)
@@ -179,6 +181,6 @@ plain_sources <- function(graph, kinds, nodes) {
 # Whether the value is nothing but log densities, each with a minus sign.
 is_negated <- function(graph) {
   logs <- note_owners(graph, "log_density")
-  terms <- summed_terms(graph, graph$outputs$value, logs)
+  terms <- if (length(logs) > 0) summed_terms(graph, graph$outputs$value, logs)
   length(terms$node) > 0 && all(terms$node %in% logs & terms$sign < 0)
 }

@@ -79,31 +79,50 @@ is_clamped <- function(model, points, move) {
 # `known` one, which can be drawn from exactly. One step from there must change
 # no mean. Trials double while the evidence is in doubt.
 is_unbalanced <- function(model, points, known, move, budget) {
-  log_density <- density_function(model)
   size <- nrow(points)
   # A formula may revive past its support, where the proposal need not be right.
   ends <- apply(points, 1, range)
   is_visited <- function(x) {
-    all(x >= ends[1, ] & x <= ends[2, ]) && is.finite(log_density(x))
+    inside <- colSums(x >= ends[1, ] & x <= ends[2, ]) %in% size
+    replace(inside, inside, has_density(model, x[, inside, drop = FALSE]))
   }
-  flow <- function() {
-    x <- known$draw()
-    y <- if (is_visited(x)) move(x)
-    if (is.null(y) || !is_visited(y[1:size])) {
-      return(0 * known$features(x))
-    }
-    ratio <- known$log_ratio(y[1:size], x) + y[[size + 1]]
-    min(exp(ratio), 1) * (known$features(y[1:size]) - known$features(x))
+  changes <- function(count) {
+    x <- known$draw(count)
+    x <- x[, is_visited(x), drop = FALSE]
+    moved <- vapply(seq_len(ncol(x)), FUN.VALUE = double(size + 1), \(i) {
+      unname(move(x[, i])) %||% rep(NA_real_, size + 1)
+    })
+    kept <- is_visited(moved[1:size, , drop = FALSE])
+    x <- x[, kept, drop = FALSE]
+    y <- moved[1:size, kept, drop = FALSE]
+    chance <- pmin(exp(known$log_ratio(y, x) + moved[size + 1, kept]), 1)
+    chance * (known$features(y) - known$features(x))
   }
-  flows <- replicate(min(1000, budget %/% 4 + 2), flow())
+  count <- min(1000, budget %/% 4 + 2)
+  flows <- changes(count)
   repeat {
-    errors <- abs(rowSums(flows)) / sqrt(rowSums(flows^2))
-    worst <- max(errors, 0, na.rm = TRUE)
-    if (worst > 5 || worst < 2 || ncol(flows) > 2 * budget) {
+    squares <- colSums(flows^2)
+    worst <- max(abs(colSums(flows)) / sqrt(squares), 0, na.rm = TRUE)
+    # Short steps take more trials to show the same bias.
+    cleared <- worst < 1.5 && squares[[ncol(flows) - 1]] > 1000
+    if (worst > 5 || cleared || count > 2 * budget) {
       return(worst > 5)
     }
-    flows <- cbind(flows, replicate(ncol(flows), flow()))
+    flows <- rbind(flows, changes(count))
+    count <- 2 * count
   }
+}
+
+# Whether the density is positive at each column of `x`.
+has_density <- function(model, x) {
+  if (ncol(x) == 0) {
+    return(logical())
+  }
+  if (model$engine == "r") {
+    return(is.finite(apply(x, 2, density_function(model))))
+  }
+  found <- .Call(C_evaluate_program, model_program(model), x, FALSE)
+  found$ok & is.finite(found$value) & in_space(model$space, x)
 }
 
 # Whether the proposal can't reach a likely point just past the draws.

@@ -75,6 +75,9 @@ natural_step <- function(space, x) {
 
 # The variables that are the same at every point: a correlation's diagonal.
 fixed_variables <- function(space) {
+  if (!"correlation" %in% space$types) {
+    return(character())
+  }
   space$variables[variable_types(space) == "correlation" & space$start == 1]
 }
 

@@ -62,8 +62,8 @@ After the run, a copy of it is called some thousands of times. You are
 warned, and the fit is not called converged, if its steps are out of
 balance, as when the Hastings term is missing or reversed; if it cuts off
 part of the target; or if it moves all parameters alike. The check can miss a
-slip in very short steps, and it leaves out proposals that keep to a curved
-surface, such as a sphere.
+bias of under about a tenth of a standard deviation, and it leaves out
+proposals that keep to a curved surface, such as a sphere.
 }
 
 \section{Limits}{
