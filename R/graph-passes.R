@@ -36,12 +36,18 @@ rewrite_nodes <- function(graph, is_candidate, rewrite) {
 replace_node <- function(id, value) {
   if (is_concrete(value)) value <- constant(value)
   node <- tape$nodes[[id]]
-  if (length(value$cells) != node$size) {
-    value <- traced(rep_len(value$cells, node$size), node = value$node)
-  }
+  value <- stretched(value, node$size)
   node[c("kind", "op", "guard", "note")] <- list("alias", NULL, NULL, NULL)
   node[c("operands", "args")] <- list(list(value), list(value$cells))
   set_item(tape, "nodes", id, node)
+}
+
+# One cell may stand for many, which a sum must still count.
+stretched <- function(x, size) {
+  if (length(x$cells) == size) {
+    return(x)
+  }
+  traced(rep_len(x$cells, size), node = x$node)
 }
 
 # Makes a node read the replacements themselves, so that patterns see them.
@@ -50,7 +56,7 @@ follow_replacements <- function(id, replaced) {
   for (i in seq_along(node$operands)) {
     x <- node$operands[[i]]
     if (is.list(x) && isTRUE(replaced[x$node])) {
-      x <- node$operands[[i]] <- operands_at(x)[[1]]
+      x <- node$operands[[i]] <- stretched(operands_at(x)[[1]], length(x$cells))
       node$args[[i]] <- x$cells
       set_item(tape, "nodes", id, node)
     }

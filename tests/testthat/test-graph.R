@@ -98,3 +98,9 @@ test_that("the check of gradients sees an error beside a large constant", {
   expect_true(same_gradient(program, \(p) 1e6 + p^2, 1))
   expect_false(same_gradient(program, \(p) 1e6 + 1.01 * p^2, 1))
 })
+
+test_that("a rewritten value still counts each time that it is repeated", {
+  y <- sin(1:40)
+  expect_translates(\(x) sum(rep(sum((y - x)^2), 3)), 0.3)
+  expect_translates(\(x) prod(rep(log(exp(x)), 3)), 0.3)
+})
