@@ -152,7 +152,7 @@ trace_call <- function(call, env) {
   tape$caller <- env
   blamed <- tape$call
   value <- run_rule(rule, args)
-  if (rule$logarithm) note_logarithm()
+  if (rule$logarithm) note_cells("logarithm")
   if (!is.null(rule$distribution)) note_distribution(rule, args, value, blamed)
   value
 }

@@ -3,7 +3,7 @@
 #
 # log_density, log_probability, density, probability
 #              A value from one of R's distributions.
-# logarithm    The first logarithm of any sort.
+# logarithm    A logarithm of any sort.
 # recycled     A distribution's arguments had `sizes` that don't divide.
 # discarded    A statement's value was not used, perhaps `each_time` but one.
 # assigned     Log densities went into the variable `name` of the code `body`.
@@ -27,16 +27,11 @@ distribution_kind <- function(name) {
   }
 }
 
-note_logarithm <- function() {
-  if (is.null(tape$has_logarithm)) note_cells("logarithm")
-  tape$has_logarithm <- TRUE
-}
-
 note_distribution <- function(rule, args, value, call) {
   given <- matched_arguments(rule, args)
   logged <- given[["log"]] %||% given[["log_p"]] %||% (rule$name == "dmvt")
   logged <- !is_concrete(logged) || isTRUE(logged != 0)
-  if (logged) note_logarithm()
+  if (logged) note_cells("logarithm")
   if (!is_traced(value)) {
     return()
   }
