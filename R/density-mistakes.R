@@ -13,8 +13,8 @@ density_graph <- function(model) {
 # `may_guess` is false where the user has said that it is a log density.
 check_mistakes <- function(model, start, graph, may_guess = TRUE) {
   check_continuous(model, start)
-  needed <- if (!is.null(graph)) needed_nodes(graph)$order
   if (!is.null(graph)) {
+    needed <- needed_nodes(graph)$order
     check_discarded(model, graph, needed)
     check_recycled(model, graph, needed)
     if (is.null(model$step)) check_unread(model, graph, needed)

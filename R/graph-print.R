@@ -43,7 +43,7 @@ node_line <- function(node, number, name) {
 # Returns the function that gives cells their name.
 cell_namer <- function(graph, shown, replaced) {
   name <- function(cells) {
-    ids <- unique(findInterval(cells, graph$starts))
+    ids <- cell_owners(graph, cells)
     if (length(ids) > 1) {
       return(paste0("gathered", format_size(length(cells))))
     }

@@ -4,8 +4,6 @@ notes_of <- function(graph, kinds) {
   Filter(\(note) note$kind %in% kinds, graph$notes)
 }
 
-cell_owners <- function(graph, cells) unique(findInterval(cells, graph$starts))
-
 # Whether any of a note's cells bears on the value or the checks.
 is_needed <- function(note, graph, needed) {
   any(cell_owners(graph, note$cells) %in% needed)
@@ -45,8 +43,7 @@ total_at <- function(graph, cells, points) {
   graph <- extend_graph(graph, {
     tape$outputs$value <- plain_sum(traced(cells))$cells
   })
-  found <- .Call(C_evaluate_program, lower_graph(graph), points, FALSE)
-  replace(found$value, !found$ok, NA)
+  program_values(lower_graph(graph), points)
 }
 
 # The terms that the cells add up: the `node` of each, and its `sign`. A node

@@ -78,3 +78,11 @@ evaluate_program <- function(program, x, gradient = FALSE) {
   }
   result$value
 }
+
+cell_owners <- function(graph, cells) unique(findInterval(cells, graph$starts))
+
+# The value at each column of `points`, or NA where it would raise an error.
+program_values <- function(program, points) {
+  found <- .Call(C_evaluate_program, program, points, FALSE)
+  replace(found$value, !found$ok, NA)
+}

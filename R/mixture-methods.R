@@ -128,7 +128,7 @@ coef.ergodic_mixture <- function(object, ...) {
   blocks <- mixture_blocks(object$k, colnames(object$y))
   stats::setNames(
     c(object$weight, object$theta, object$Sigma),
-    unlist(Map(block_names, names(blocks), blocks), use.names = FALSE)
+    block_variables(blocks)
   )
 }
 

@@ -121,8 +121,7 @@ has_density <- function(model, x) {
   if (model$engine == "r") {
     return(is.finite(apply(x, 2, density_function(model))))
   }
-  found <- .Call(C_evaluate_program, model_program(model), x, FALSE)
-  found$ok & is.finite(found$value) & in_space(model$space, x)
+  is.finite(program_values(model_program(model), x)) & in_space(model$space, x)
 }
 
 # Whether the proposal can't reach a likely point just past the draws.

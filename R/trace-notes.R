@@ -18,13 +18,13 @@ logarithms <- c(
   "determinant", "logSumExp"
 )
 
-# "density" or "probability" for a distribution's function, and otherwise NULL.
-distribution_kind <- function(name) {
-  if (name %in% c(names(density_formulas()), "dmultinom", "dmvnorm", "dmvt")) {
-    "density"
-  } else if (name %in% names(probability_formulas())) {
-    "probability"
-  }
+# "density" or "probability", by the name of each distribution's function.
+distribution_kinds <- function() {
+  densities <- c(names(density_formulas()), "dmultinom", "dmvnorm", "dmvt")
+  c(
+    rlang::rep_named(densities, list("density")),
+    rlang::rep_named(names(probability_formulas()), list("probability"))
+  )
 }
 
 note_distribution <- function(rule, args, value, call) {

@@ -20,11 +20,12 @@ build_rules <- function() {
   )
   pure <- c(names(applied), foldable_functions)
   applied <- c(applied, impure)
+  kinds <- distribution_kinds()
   all <- unique(c(names(syntax), names(applied), pure))
   list2env(lapply(stats::setNames(nm = all), function(name) {
     list(
       name = name, syntax = syntax[[name]], apply = applied[[name]],
-      pure = name %in% pure, distribution = distribution_kind(name),
+      pure = name %in% pure, distribution = kinds[[name]],
       logarithm = name %in% logarithms
     )
   }), parent = emptyenv())
